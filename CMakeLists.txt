@@ -1,0 +1,19 @@
+cmake_minimum_required(VERSION 3.28)
+project(Troupe VERSION 0.1.0 LANGUAGES CXX)
+
+set(TROUPE_SANITIZERS "" CACHE STRING "A list for -fsanitize=, such as address,undefined")
+option(TROUPE_BUILD_TESTS "Define the test programs" ON)
+
+include(cmake/Compiler.cmake)
+include(cmake/Dependencies.cmake)
+
+# In dependency order: a folder may use only those before it.
+add_subdirectory(proto)
+add_subdirectory(core)
+add_subdirectory(nn)
+add_subdirectory(envs)
+add_subdirectory(play)
+add_subdirectory(actor)
+add_subdirectory(monitor)
+add_subdirectory(learner)
+add_subdirectory(cli)

@@ -1,0 +1,177 @@
+#include "actor/session.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+#include <vector>
+
+#include "absl/time/clock.h"
+#include "core/rpc.h"
+#include "core/sha256.h"
+#include "core/status.h"
+#include "core/wire.h"
+#include "envs/registry.h"
+
+namespace troupe {
+namespace {
+
+// Messages of about this size stay in cache through copying and encryption, and keep the buffers at
+// both ends small.
+constexpr int64_t kMessageBytes = 512 << 10;
+
+absl::Status StreamEnded() { return absl::CancelledError("the stream has ended"); }
+
+std::string OwnName() {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  return absl::StrCat(host.data(), "/", getpid());
+}
+
+}  // namespace
+
+ActorMetrics::ActorMetrics(Metrics& metrics)
+    : sessions(
+          metrics.Counter("actor_sessions_total", "Times that a learner welcomed this actor.")),
+      env_steps(metrics.Counter("actor_env_steps_total", "Env steps played.")),
+      busy_seconds(metrics.Counter("actor_busy_seconds_total", "Time spent playing and sending.")),
+      sent_bytes(metrics.Counter("actor_sent_bytes_total", "Bytes of trajectories sent.")),
+      slots(metrics.Gauge("actor_slots", "Environment slots that this actor holds.")) {}
+
+Session::Session(std::shared_ptr<grpc::Channel> channel, ActorMetrics& metrics)
+    : channel_(std::move(channel)), metrics_(metrics), stub_(channel_) {}
+
+absl::Status Session::Run() {
+  stream_ = stub_.Play(&context_);
+  const absl::Status local = Converse();
+  metrics_.slots.Set(0);
+  if (!absl::IsCancelled(local)) context_.TryCancel();
+  for (v1::PlayResponse unread; stream_->Read(&unread);) {
+  }
+  const absl::Status remote = FromGrpc(stream_->Finish());
+  if (!absl::IsCancelled(local) && !remote.ok()) return local;
+  switch (remote.code()) {
+    case absl::StatusCode::kOk:
+      return remote;
+    case absl::StatusCode::kInvalidArgument:
+    case absl::StatusCode::kFailedPrecondition:
+    case absl::StatusCode::kPermissionDenied:
+    case absl::StatusCode::kDataLoss:
+    case absl::StatusCode::kUnimplemented:
+      return Annotate(remote, "refused by the learner");
+    default:
+      return absl::UnavailableError(remote.message());
+  }
+}
+
+absl::Status Session::Converse() {
+  TROUPE_RETURN_IF_ERROR(Handshake());
+  for (v1::PlayResponse response; stream_->Read(&response);) {
+    const absl::Time start = absl::Now();
+    TROUPE_RETURN_IF_ERROR(Play(response.lease()));
+    metrics_.busy_seconds.Increment(absl::ToDoubleSeconds(absl::Now() - start));
+  }
+  return StreamEnded();
+}
+
+absl::Status Session::Handshake() {
+  v1::PlayRequest request;
+  request.mutable_hello()->set_protocol_version(kProtocolVersion);
+  request.mutable_hello()->set_name(OwnName());
+  TROUPE_RETURN_IF_ERROR(Write(request));
+  v1::PlayResponse response;
+  if (!stream_->Read(&response)) return StreamEnded();
+  welcome_ = response.welcome();
+  metrics_.sessions.Increment();
+
+  TROUPE_ASSIGN_OR_RETURN(rollout_, MakeRollout());
+  played_ = std::make_unique<Trajectory>(rollout_->spec());
+  slice_ = std::make_unique<Trajectory>(rollout_->spec());
+  const std::map<std::string, std::string> facts = rollout_->spec().Fingerprint();
+  request.mutable_ready()->mutable_fingerprint()->insert(facts.begin(), facts.end());
+  return Write(request);
+}
+
+absl::StatusOr<std::unique_ptr<Rollout>> Session::MakeRollout() const {
+  const v1::Config& config = welcome_.config();
+  TROUPE_ASSIGN_OR_RETURN(std::unique_ptr<Environment> env,
+                          MakeEnvironment(config.env().name(), config.env().params()));
+  return std::make_unique<Rollout>(std::move(env), config.seed(), config.rollout().length());
+}
+
+absl::Status Session::Play(const v1::Lease& lease) {
+  if (lease.incarnation() != welcome_.incarnation() || lease.slots().empty() ||
+      lease.slots_size() > welcome_.config().rollout().envs()) {
+    return absl::InternalError("the learner sent a malformed lease");
+  }
+  TROUPE_ASSIGN_OR_RETURN(const LineUp line_up, Resolve(lease.line_up()));
+  if (!lease.make_up()) {
+    make_up_.reset();
+    metrics_.slots.Set(lease.slots_size());
+  } else if (make_up_ == nullptr) {
+    TROUPE_ASSIGN_OR_RETURN(make_up_, MakeRollout());
+  }
+  Rollout& rollout = lease.make_up() ? *make_up_ : *rollout_;
+  const auto link_is_down = [this] { return channel_->GetState(false) != GRPC_CHANNEL_READY; };
+  const absl::Status status =
+      rollout.Play(lease.round(), lease.slots(), line_up, *played_, link_is_down);
+  if (absl::IsCancelled(status)) return absl::UnavailableError("the link broke during a round");
+  TROUPE_RETURN_IF_ERROR(status);
+  metrics_.env_steps.Increment(static_cast<double>(played_->decisions.rows()));
+  return Send(*played_, lease.round());
+}
+
+absl::Status Session::Send(const Trajectory& trajectory, int64_t round) {
+  const int lanes = trajectory.lane_count();
+  const auto lanes_per_message = static_cast<int>(
+      std::max<int64_t>(1, kMessageBytes / trajectory.LaneBytes(trajectory.steps)));
+  v1::Trajectory& message = *request_.mutable_trajectory();
+  message.set_incarnation(welcome_.incarnation());
+  message.set_round(round);
+  for (int first = 0; first < lanes; first += lanes_per_message) {
+    Slice(trajectory, first, std::min(lanes_per_message, lanes - first), *slice_);
+    EncodeTrajectory(*slice_, message);
+    TROUPE_RETURN_IF_ERROR(Write(request_));
+    metrics_.sent_bytes.Increment(static_cast<double>(message.ByteSizeLong()));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Session::Write(const v1::PlayRequest& request) {
+  return stream_->Write(request) ? absl::OkStatus() : StreamEnded();
+}
+
+absl::StatusOr<LineUp> Session::Resolve(const v1::LineUp& named) {
+  std::map<std::string, std::shared_ptr<const Policy>> needed;
+  LineUp line_up;
+  for (const v1::Seat& seat : named.seats()) {
+    std::shared_ptr<const Policy>& policy = needed[seat.weights_sha256()];
+    if (policy == nullptr) {
+      TROUPE_ASSIGN_OR_RETURN(policy, Fetch(seat.weights_sha256()));
+    }
+    line_up.push_back({policy, seat.agent_id()});
+  }
+  policies_ = std::move(needed);
+  return line_up;
+}
+
+absl::StatusOr<std::shared_ptr<const Policy>> Session::Fetch(const std::string& sha256) {
+  if (const auto cached = policies_.find(sha256); cached != policies_.end()) return cached->second;
+  grpc::ClientContext context;
+  SetTimeout(context, absl::Minutes(5));
+  v1::GetWeightsRequest request;
+  request.set_sha256(sha256);
+  v1::GetWeightsResponse response;
+  // Whatever went wrong, the cure is a new session: a restarted learner does not know the hash.
+  if (const grpc::Status status = stub_.GetWeights(&context, request, &response); !status.ok()) {
+    return absl::UnavailableError("cannot fetch weights: " + status.error_message());
+  }
+  TROUPE_ASSIGN_OR_RETURN(std::vector<PolicyWeights> weights, DecodeWeights(response.weights()));
+  if (Sha256(response.weights()) != sha256 || weights.size() != 1) {
+    return absl::DataLossError("the learner sent other weights than those asked for");
+  }
+  return std::make_shared<const Policy>(std::move(weights.front()));
+}
+
+}  // namespace troupe

@@ -1,0 +1,71 @@
+// One connection to one incarnation of the learner.
+#pragma once
+
+#include <grpcpp/grpcpp.h>
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "core/metrics.h"
+#include "play/policy.h"
+#include "play/rollout.h"
+#include "troupe/v1/learner.grpc.pb.h"
+
+namespace troupe {
+
+struct ActorMetrics {
+  explicit ActorMetrics(Metrics& metrics);
+
+  prometheus::Counter& sessions;
+  prometheus::Counter& env_steps;
+  prometheus::Counter& busy_seconds;
+  prometheus::Counter& sent_bytes;
+  prometheus::Gauge& slots;
+};
+
+// Owns all the weights, episodes and unsent trajectories, so none of them can outlive the learner
+// that they were for.
+class Session {
+ public:
+  Session(std::shared_ptr<grpc::Channel> channel, ActorMetrics& metrics);
+
+  // OK when training has finished. kUnavailable when the link broke, and a new session should
+  // follow.
+  absl::Status Run();
+
+  // Whether the learner ever answered.
+  bool welcomed() const { return welcome_.has_incarnation(); }
+
+ private:
+  // These return kCancelled when the stream has ended, which then has the real status.
+  absl::Status Converse();
+  absl::Status Handshake();
+  absl::Status Play(const v1::Lease& lease);
+  absl::Status Send(const Trajectory& trajectory, int64_t round);
+  absl::Status Write(const v1::PlayRequest& request);
+
+  absl::StatusOr<std::unique_ptr<Rollout>> MakeRollout() const;
+  absl::StatusOr<LineUp> Resolve(const v1::LineUp& named);
+  absl::StatusOr<std::shared_ptr<const Policy>> Fetch(const std::string& sha256);
+
+  std::shared_ptr<grpc::Channel> channel_;
+  ActorMetrics& metrics_;
+  v1::LearnerService::Stub stub_;
+  grpc::ClientContext context_;
+  std::unique_ptr<grpc::ClientReaderWriter<v1::PlayRequest, v1::PlayResponse>> stream_;
+
+  v1::Welcome welcome_;
+  std::unique_ptr<Rollout> rollout_;
+  std::unique_ptr<Rollout> make_up_;  // only while there are make-up leases
+  std::map<std::string, std::shared_ptr<const Policy>> policies_;  // of the last lease, by hash
+
+  // Buffers that each round reuses.
+  std::unique_ptr<Trajectory> played_;
+  std::unique_ptr<Trajectory> slice_;
+  v1::PlayRequest request_;
+};
+
+}  // namespace troupe

@@ -1,0 +1,8 @@
+troupe_library(
+  cli
+  SOURCES child_process.cc eval.cc learner_launch.cc list.cc progress_bar.cc supervisor.cc train.cc
+  USES troupe_play troupe_rpc)
+
+add_executable(troupe main.cc)
+target_compile_definitions(troupe PRIVATE TROUPE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(troupe PRIVATE troupe_actor troupe_cli troupe_monitor CLI11::CLI11)

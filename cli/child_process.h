@@ -1,0 +1,58 @@
+// Starting other programs.
+#pragma once
+
+#include <sys/types.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "core/files.h"
+
+namespace troupe {
+
+Path OwnProgram();
+
+// Replaces this process with `command`, which inherits `inherited`. Returns only on failure.
+absl::Status Exec(std::vector<std::string> command, const File& inherited);
+
+struct Exit {
+  int code = 0;    // if it exited
+  int signal = 0;  // if it was killed
+
+  bool ok() const { return code == 0 && signal == 0; }
+  std::string Describe() const;
+};
+
+// A child never outlives this object, or this process however it dies.
+class ChildProcess {
+ public:
+  // Call it from the main thread: the kernel kills the child when the starting thread ends.
+  static absl::StatusOr<std::unique_ptr<ChildProcess>> Start(std::vector<std::string> command,
+                                                             const File* inherited);
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+  ~ChildProcess();
+
+  pid_t pid() const { return pid_; }
+
+  // The first line of its standard output, the first time that it is there. Never blocks.
+  std::optional<std::string> PollFirstLine();
+  // Never blocks.
+  std::optional<Exit> PollExit();
+
+  void Signal(int signal) const;
+
+ private:
+  ChildProcess(pid_t pid, File output) : pid_(pid), output_(std::move(output)) {}
+
+  pid_t pid_;
+  File output_;
+  std::string line_;
+  std::optional<Exit> exit_;
+};
+
+}  // namespace troupe

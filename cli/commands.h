@@ -1,0 +1,27 @@
+// The commands that print a result. Each returns it as one JSON object.
+#pragma once
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "cli/learner_launch.h"
+#include "core/files.h"
+#include "core/json.h"
+#include "play/evaluate.h"
+
+namespace troupe {
+
+// Runs every service on this machine until training finishes or a stop signal comes.
+absl::StatusOr<Json> TrainCommand(const RunArguments& arguments);
+std::string DescribeTraining(const Json& result);
+
+absl::StatusOr<Json> EvalCommand(const Path& run_directory, const Evaluation& evaluation);
+std::string DescribeEvaluation(const Json& result);
+
+absl::StatusOr<Json> ListCommand();
+std::string DescribeListing(const Json& result);
+
+// The lines for the keys of play/scores_json.h.
+std::string DescribeScores(const Json& result);
+
+}  // namespace troupe

@@ -1,0 +1,53 @@
+#include <memory>
+
+#include "absl/strings/str_format.h"
+#include "cli/commands.h"
+#include "core/settings.h"
+#include "core/status.h"
+#include "envs/registry.h"
+#include "troupe/v1/config.pb.h"
+#include "troupe/v1/setting.pb.h"
+
+namespace troupe {
+
+absl::StatusOr<Json> ListCommand() {
+  Json listing;
+  for (const EnvEntry& entry : RegisteredEnvironments()) {
+    TROUPE_ASSIGN_OR_RETURN(const std::unique_ptr<Environment> env, entry.make(entry.name, "{}"));
+    Json agents = Json::array();
+    for (int agent = 0; agent < env->spec().agent_count(); ++agent)
+      agents.push_back(env->spec().agent_name(agent));
+    listing["environments"].push_back({{"name", entry.name},
+                                       {"summary", entry.summary},
+                                       {"agents", agents},
+                                       {"params", Json::parse(env->spec().params)}});
+  }
+  const google::protobuf::EnumDescriptor& algorithms = *v1::AlgorithmName_descriptor();
+  for (int i = 1; i < algorithms.value_count(); ++i) {  // 0 is "unspecified"
+    listing["algorithms"].push_back(
+        {{"name", ChoiceName(*algorithms.value(i))},
+         {"summary", algorithms.value(i)->options().GetExtension(v1::summary)}});
+  }
+  return listing;
+}
+
+std::string DescribeListing(const Json& result) {
+  std::string text;
+  const auto add = [&](const Json& entry) {
+    absl::StrAppendFormat(&text, "  %-29s%s\n", entry["name"].get<std::string>(),
+                          entry["summary"].get<std::string>());
+  };
+  text += "Environments (env.name), with their default env.params\n";
+  for (const Json& env : result["environments"]) {
+    add(env);
+    text += "     ";
+    for (const auto& [name, value] : env["params"].items())
+      absl::StrAppend(&text, " ", name, "=", ToText(value));
+    text += "\n";
+  }
+  text += "\nAlgorithms (algorithm.name)\n";
+  for (const Json& algorithm : result["algorithms"]) add(algorithm);
+  return text;
+}
+
+}  // namespace troupe

@@ -1,0 +1,30 @@
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+include_directories("${PROJECT_SOURCE_DIR}")
+add_compile_options(
+  -Wall -Wextra -Wno-missing-field-initializers
+  # Multiply-adds are fused only where the code says so, so that a loop's vector body and its scalar
+  # tail round alike.
+  -ffp-contract=off
+  -fno-math-errno)
+# Unused libraries would still be loaded, and count towards an actor's memory.
+add_link_options(LINKER:--as-needed)
+
+if(TROUPE_SANITIZERS)
+  add_compile_options(-fsanitize=${TROUPE_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${TROUPE_SANITIZERS})
+  # Abseil and Protobuf change their types' layout when they see a sanitizer, and their libraries were
+  # built without one.
+  add_compile_options(-U__SANITIZE_ADDRESS__ -U__SANITIZE_THREAD__)
+endif()
+
+# troupe_library(NAME SOURCES ... USES ...) makes the static library troupe_NAME.
+function(troupe_library name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
+  add_library(troupe_${name} STATIC ${ARG_SOURCES})
+  target_link_libraries(troupe_${name} PUBLIC ${ARG_USES})
+endfunction()

@@ -1,0 +1,50 @@
+// Files that survive a crash.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+
+namespace troupe {
+
+using Path = std::filesystem::path;
+
+// Owns a file descriptor.
+class File {
+ public:
+  File() = default;
+  explicit File(int descriptor) : descriptor_(descriptor) {}
+  File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
+  File& operator=(File&& other) noexcept;
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File();
+
+  // `flags` are open(2)'s. The descriptor closes on exec.
+  static absl::StatusOr<File> Open(const Path& path, int flags, mode_t mode = 0666);
+
+  int descriptor() const { return descriptor_; }
+
+ private:
+  int descriptor_ = -1;
+};
+
+// Refuses a file that is longer than `max_bytes`.
+absl::StatusOr<std::string> ReadFile(const Path& path, size_t max_bytes = size_t{1} << 36);
+
+// Writes to a temporary name, syncs and renames. After an error or a crash, `path` holds either
+// what it held before or all of `contents`.
+absl::Status ReplaceFile(const Path& path, std::string_view contents, mode_t mode = 0666);
+
+// After an error the file is as long as it was before.
+absl::Status AppendToFile(const Path& path, std::string_view contents);
+
+absl::Status MakeDirectories(const Path& path);
+
+bool Exists(const Path& path);
+
+}  // namespace troupe

@@ -1,0 +1,33 @@
+// Lines on standard error. Thread-safe, and usable beside LibTorch, whose macros clash with
+// absl/log.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+
+namespace troupe {
+
+enum class LogLevel : uint8_t { kInfo, kWarning, kError };
+
+// Names the process in every line. Call it before starting threads.
+void SetLogName(std::string_view name);
+
+void WriteLog(LogLevel level, std::string_view message);
+
+template <typename... Parts>
+void LogInfo(const Parts&... parts) {
+  WriteLog(LogLevel::kInfo, absl::StrCat(parts...));
+}
+
+template <typename... Parts>
+void LogWarning(const Parts&... parts) {
+  WriteLog(LogLevel::kWarning, absl::StrCat(parts...));
+}
+
+// Logs `status` if it is an error, and returns the process's exit code for it.
+int ReportExit(const absl::Status& status);
+
+}  // namespace troupe

@@ -1,0 +1,42 @@
+// A service's Prometheus endpoint.
+#pragma once
+
+#include <prometheus/counter.h>
+#include <prometheus/exposer.h>
+#include <prometheus/family.h>
+#include <prometheus/gauge.h>
+#include <prometheus/registry.h>
+
+#include <memory>
+#include <string>
+
+#include "absl/status/status.h"
+
+namespace troupe {
+
+// Thread-safe once serving. Every metric's name gains the prefix "troupe_".
+class Metrics {
+ public:
+  // Serves /metrics over plain HTTP until destroyed. Port 0 picks a free one.
+  absl::Status Serve(const std::string& address);
+  const std::string& address() const { return address_; }
+
+  prometheus::Family<prometheus::Counter>& Counters(const std::string& name,
+                                                    const std::string& help);
+  prometheus::Family<prometheus::Gauge>& Gauges(const std::string& name, const std::string& help);
+
+  // Without labels.
+  prometheus::Counter& Counter(const std::string& name, const std::string& help) {
+    return Counters(name, help).Add({});
+  }
+  prometheus::Gauge& Gauge(const std::string& name, const std::string& help) {
+    return Gauges(name, help).Add({});
+  }
+
+ private:
+  std::shared_ptr<prometheus::Registry> registry_ = std::make_shared<prometheus::Registry>();
+  std::unique_ptr<prometheus::Exposer> exposer_;
+  std::string address_;
+};
+
+}  // namespace troupe

@@ -1,0 +1,83 @@
+#include "core/run_directory.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <functional>
+#include <system_error>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
+#include "absl/time/clock.h"
+#include "core/status.h"
+
+namespace troupe {
+
+absl::Status CheckFormatVersion(std::string_view version) {
+  if (version == absl::StrCat(kFormatVersion)) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      absl::StrCat("its format version is \"", version, "\", and this Troupe reads version ",
+                   kFormatVersion, "; use the release that wrote it, or a newer one"));
+}
+
+Path RunDirectory::checkpoint(int64_t rounds) const {
+  return checkpoints() / absl::StrFormat("round-%012d.safetensors", rounds);
+}
+
+absl::Status RunDirectory::CheckIsRun() const {
+  if (!Exists(marker())) {
+    return absl::NotFoundError(absl::StrCat(root_.string(), " is not a run directory"));
+  }
+  TROUPE_ASSIGN_OR_RETURN(const std::string version, ReadFile(marker(), 100));
+  return Annotate(CheckFormatVersion(absl::StripAsciiWhitespace(version)), root_.string());
+}
+
+absl::StatusOr<File> RunDirectory::Claim(absl::Duration patience) const {
+  TROUPE_RETURN_IF_ERROR(MakeDirectories(root_));
+  if (!Exists(marker())) {
+    for (const Path& path : {config(), weights(), summary(), metrics(), alarms(), checkpoints(),
+                             credentials(), services()}) {
+      if (Exists(path) && !Exists(marker())) {
+        return absl::FailedPreconditionError(absl::StrCat(
+            root_.string(), " is not a run directory, and its ", path.filename().string(),
+            " would be overwritten; choose another --run-dir"));
+      }
+    }
+  }
+  TROUPE_ASSIGN_OR_RETURN(File lock, File::Open(marker(), O_RDWR | O_CREAT));
+  const absl::Time deadline = absl::Now() + patience;
+  while (flock(lock.descriptor(), LOCK_EX | LOCK_NB) != 0) {
+    if (errno != EWOULDBLOCK) return absl::ErrnoToStatus(errno, "cannot lock " + marker().string());
+    if (absl::Now() >= deadline) {
+      return absl::FailedPreconditionError(absl::StrCat(
+          root_.string(),
+          " is in use by another Troupe process; stop it or choose another --run-dir"));
+    }
+    absl::SleepFor(absl::Milliseconds(20));
+  }
+  // Written in place, since replacing the file would part it from its lock.
+  if (ReadFile(marker(), 100).value_or("?").empty()) {
+    TROUPE_RETURN_IF_ERROR(AppendToFile(marker(), absl::StrCat(kFormatVersion, "\n")));
+  }
+  TROUPE_RETURN_IF_ERROR(CheckIsRun());
+  return lock;
+}
+
+std::vector<Path> RunDirectory::ListCheckpoints() const {
+  std::vector<Path> paths;
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(checkpoints(), error)) {
+    // A copy that the user made under another name is neither resumed from nor pruned.
+    const std::string name = entry.path().filename().string();
+    if (name.size() == checkpoint(0).filename().string().size() && name.starts_with("round-") &&
+        name.ends_with(".safetensors")) {
+      paths.push_back(entry.path());
+    }
+  }
+  std::ranges::sort(paths, std::greater<>());
+  return paths;
+}
+
+}  // namespace troupe

@@ -1,0 +1,53 @@
+// The folder that holds one run.
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "core/files.h"
+
+namespace troupe {
+
+// Of the directory's layout, its checkpoints and its weights. Every later release must open it.
+inline constexpr int kFormatVersion = 1;
+
+// Fails unless `version`, as stored in a file, is one that this release reads.
+absl::Status CheckFormatVersion(std::string_view version);
+
+class RunDirectory {
+ public:
+  explicit RunDirectory(Path root) : root_(std::move(root)) {}
+
+  const Path& root() const { return root_; }
+  Path config() const { return root_ / "config.yaml"; }
+  Path weights() const { return root_ / "weights.safetensors"; }
+  Path summary() const { return root_ / "summary.json"; }
+  Path metrics() const { return root_ / "metrics.csv"; }
+  Path alarms() const { return root_ / "alarms.csv"; }
+  Path checkpoints() const { return root_ / "checkpoints"; }
+  Path checkpoint(int64_t rounds) const;
+  // These two exist only while `train` runs.
+  Path credentials() const { return root_ / "credentials"; }
+  Path services() const { return root_ / "services.json"; }
+
+  // Fails unless the folder holds a run that this release reads.
+  absl::Status CheckIsRun() const;
+
+  // Makes the folder a run directory if it is not one, and becomes its only owner for as long as
+  // any process holds the returned file. Waits up to `patience` for an owner that is going away.
+  // Refuses a folder in which someone else's files would be overwritten.
+  absl::StatusOr<File> Claim(absl::Duration patience) const;
+
+  // Newest first.
+  std::vector<Path> ListCheckpoints() const;
+
+ private:
+  Path marker() const { return root_ / "troupe-run"; }
+
+  Path root_;
+};
+
+}  // namespace troupe

@@ -1,0 +1,150 @@
+// What some slots saw and did in one round.
+//
+// A row is one slot at one step, and holds all of a group's agents side by side. Rows are ordered
+// by step and then by lane, a slot's place in the trajectory.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <memory_resource>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "core/spaces.h"
+#include "core/table.h"
+
+namespace troupe {
+
+// What there is to see before a step.
+class Frames : public Table {
+ public:
+  explicit Frames(const EnvSpec& spec,
+                  std::pmr::memory_resource* memory = std::pmr::get_default_resource());
+
+  // uint8 [agent]: 1 for those who act now. That covers turns, deaths and late arrivals.
+  Column& active() { return columns_[0]; }
+  const Column& active() const { return columns_[0]; }
+  // float [state_size]
+  Column& state() { return columns_[1]; }
+  const Column& state() const { return columns_[1]; }
+  // float or uint8 [member][observation]
+  Column& observation(int group) { return columns_[2 + 2 * group]; }
+  const Column& observation(int group) const { return columns_[2 + 2 * group]; }
+  // uint8 [member][outputs]: 1 for a legal action. Empty unless the group is masked.
+  Column& action_mask(int group) { return columns_[3 + 2 * group]; }
+  const Column& action_mask(int group) const { return columns_[3 + 2 * group]; }
+};
+
+// What the agents chose. Zeros for those who were not active.
+class Decisions : public Table {
+ public:
+  explicit Decisions(const EnvSpec& spec,
+                     std::pmr::memory_resource* memory = std::pmr::get_default_resource());
+
+  // int32 or float [member][action]. A trajectory holds a continuous action as it was sampled,
+  // before it was fitted to the environment's bounds.
+  Column& action(int group) { return columns_[2 * group]; }
+  const Column& action(int group) const { return columns_[2 * group]; }
+  // float [member][head], under the policy that acted.
+  Column& log_prob(int group) { return columns_[2 * group + 1]; }
+  const Column& log_prob(int group) const { return columns_[2 * group + 1]; }
+};
+
+enum class Ending : uint8_t {
+  kNone,
+  kTerminated,  // the game is over, and nothing more can be earned
+  kTruncated,   // play was cut off, as by a time limit
+};
+
+// What came of a step.
+class Outcomes : public Table {
+ public:
+  explicit Outcomes(const EnvSpec& spec);
+
+  // float [agent]. An agent may be rewarded on a step in which it did not act.
+  Column& reward() { return columns_[0]; }
+  const Column& reward() const { return columns_[0]; }
+  // uint8 [agent]: 1 when this step was the agent's last, whether or not the episode goes on.
+  Column& terminated() { return columns_[1]; }
+  const Column& terminated() const { return columns_[1]; }
+  // One Ending, for the whole episode.
+  Column& ending() { return columns_[2]; }
+  const Column& ending() const { return columns_[2]; }
+};
+
+// A row for each episode that ended.
+class Episodes : public Table {
+ public:
+  explicit Episodes(const EnvSpec& spec);
+
+  // float [agent]: the undiscounted sum of rewards.
+  Column& returns() { return columns_[0]; }
+  const Column& returns() const { return columns_[0]; }
+  // One float: env steps.
+  Column& length() { return columns_[1]; }
+  const Column& length() const { return columns_[1]; }
+  // float [metric]
+  Column& metrics() { return columns_[2]; }
+  const Column& metrics() const { return columns_[2]; }
+};
+
+// A row for each lane.
+class Lanes : public Table {
+ public:
+  Lanes();
+
+  // One uint8: 1 when the slot began this round from a reset, abandoning any earlier episode.
+  Column& restarted() { return columns_[0]; }
+  const Column& restarted() const { return columns_[0]; }
+};
+
+struct Moment {
+  int step = 0;
+  int lane = 0;
+
+  auto operator<=>(const Moment&) const = default;
+};
+
+struct Trajectory {
+  // `memory` holds the tables that a learner uploads: frames and decisions.
+  explicit Trajectory(const EnvSpec& spec,
+                      std::pmr::memory_resource* memory = std::pmr::get_default_resource());
+
+  // Sizes the tables, and forgets all episodes. The other rows are left for the caller to fill.
+  void Reshape(int step_count, absl::Span<const int> slot_list);
+
+  // Lists `endings` from `outcomes`, and sizes `finals` and `episodes` to match.
+  void IndexEndings();
+  // Which of `endings` a moment is.
+  int64_t EpisodeAt(Moment moment) const;
+
+  int lane_count() const { return static_cast<int>(slots.size()); }
+  int64_t row(int step, int lane) const { return int64_t{step} * lane_count() + lane; }
+  Ending ending(int step, int lane) const {
+    return *outcomes.ending().Row<Ending>(row(step, lane));
+  }
+
+  // Bytes that one lane takes over `step_count` steps, apart from its episodes.
+  int64_t LaneBytes(int step_count) const;
+
+  int steps = 0;
+  std::vector<int> slots;  // of each lane
+  Lanes lanes;
+  Frames frames;        // steps + 1: the last is there to bootstrap from
+  Decisions decisions;  // steps
+  Outcomes outcomes;    // steps
+  // When episodes ended, in order. The frame that follows in `frames` belongs to the next episode;
+  // `finals` has the one that the episode ended on.
+  std::vector<Moment> endings;
+  Frames finals;
+  Episodes episodes;
+};
+
+// Copies `count` lanes, with their episodes, into `slice`.
+void Slice(const Trajectory& whole, int first_lane, int count, Trajectory& slice);
+
+// Puts `pieces`, which must hold each of the slots 0 to n - 1 once, into `whole` in slot order. The
+// first `lead_steps` steps of `whole` come before theirs, and are zeroed.
+void Merge(absl::Span<const Trajectory> pieces, int lead_steps, Trajectory& whole);
+
+}  // namespace troupe

@@ -1,0 +1,14 @@
+// The gate between an environment or a peer and the learner.
+#pragma once
+
+#include "absl/status/status.h"
+#include "core/spaces.h"
+#include "core/trajectory.h"
+
+namespace troupe {
+
+// Checks that every number is finite, every flag is a flag, and every action that was taken exists
+// and was legal. The error names the environment, the agent and the field.
+absl::Status CheckTrajectory(const EnvSpec& spec, const Trajectory& trajectory);
+
+}  // namespace troupe

@@ -1,0 +1,63 @@
+// What the learner asks of a learning algorithm. LibTorch stays on the far side of this header.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <memory_resource>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "core/safetensors.h"
+#include "learner/transitions.h"
+#include "nn/weights.h"
+#include "play/run_plan.h"
+
+namespace troupe {
+
+struct Quantity {
+  std::string_view name;  // as in metrics.csv and, after "troupe_learner_", in Prometheus
+  std::string_view help;
+};
+
+struct Measurement {
+  Quantity quantity;
+  std::string network;  // the policy or critic that it is about
+  double value = 0;     // NaN if the network had nothing to learn from
+};
+
+// Not thread-safe, except as Prepare says. After an error its state is not to be saved.
+class Algorithm {
+ public:
+  using Update = std::function<absl::StatusOr<std::vector<Measurement>>()>;
+
+  Algorithm() = default;
+  Algorithm(const Algorithm&) = delete;
+  Algorithm& operator=(const Algorithm&) = delete;
+  virtual ~Algorithm() = default;
+
+  // Such as "cpu with 2 threads".
+  virtual std::string device() const = 0;
+  // Where batches should be kept, to reach the device quickly.
+  virtual std::pmr::memory_resource* batch_memory() = 0;
+
+  // Does the part of learning from `batch` that needs no weights, such as uploading it, and returns
+  // the rest. May run while the previous update does. `batch` must outlive the update, which gives
+  // the same measurements every time and fails rather than leave a number that is not finite.
+  virtual absl::StatusOr<Update> Prepare(const Batch& batch, int64_t round) = 0;
+
+  // In the order of the plan's policies.
+  virtual std::vector<PolicyWeights> Policies() const = 0;
+
+  // Everything that later updates depend on, on any device.
+  virtual Arrays Save() const = 0;
+  virtual absl::Status Load(const Arrays& state) = 0;
+};
+
+// The one that the plan names. `plan` must outlive it.
+absl::StatusOr<std::unique_ptr<Algorithm>> MakeAlgorithm(const RunPlan& plan);
+
+}  // namespace troupe

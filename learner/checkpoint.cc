@@ -1,0 +1,95 @@
+#include "learner/checkpoint.h"
+
+#include <algorithm>
+#include <cmath>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_format.h"
+#include "core/log.h"
+#include "core/status.h"
+
+namespace troupe {
+namespace {
+
+std::string RecentName(const Column& column) { return "recent_episodes/" + column.spec().name; }
+
+}  // namespace
+
+std::string EncodeCheckpoint(const Checkpoint& checkpoint) {
+  const Progress& progress = checkpoint.progress;
+  Safetensors file{.metadata = {{"format_version", absl::StrCat(kFormatVersion)},
+                                {"rounds", absl::StrCat(progress.rounds)},
+                                {"episodes", absl::StrCat(progress.episodes)},
+                                {"wall_seconds", absl::StrFormat("%.17g", progress.wall_seconds)}},
+                   .arrays = checkpoint.algorithm};
+  const int64_t rows = progress.recent.rows();
+  for (const Column& column : progress.recent.columns()) {
+    file.arrays[RecentName(column)] = {{rows, column.spec().width},
+                                       {column.Row<float>(0), column.Row<float>(rows)}};
+  }
+  return EncodeSafetensors(file);
+}
+
+absl::StatusOr<Checkpoint> DecodeCheckpoint(std::string_view bytes, const EnvSpec& spec) {
+  TROUPE_ASSIGN_OR_RETURN(Safetensors file, DecodeSafetensors(bytes));
+  TROUPE_RETURN_IF_ERROR(CheckFormatVersion(file.metadata["format_version"]));
+  Progress progress(spec);
+  if (!absl::SimpleAtoi(file.metadata["rounds"], &progress.rounds) || progress.rounds < 0 ||
+      !absl::SimpleAtoi(file.metadata["episodes"], &progress.episodes) || progress.episodes < 0 ||
+      !absl::SimpleAtod(file.metadata["wall_seconds"], &progress.wall_seconds) ||
+      !std::isfinite(progress.wall_seconds)) {
+    return absl::DataLossError("its counters cannot be read");
+  }
+  progress.recent.Resize(std::min(progress.episodes, Progress::kRecentEpisodes));
+  for (Column& column : progress.recent.columns()) {
+    const auto stored = file.arrays.extract(RecentName(column));
+    if (stored.empty() ||
+        stored.mapped().shape != std::vector{progress.recent.rows(), column.spec().width}) {
+      return absl::FailedPreconditionError(absl::StrCat("it is not of this run's ", spec.name));
+    }
+    std::ranges::copy(stored.mapped().values, column.Row<float>(0));
+  }
+  return Checkpoint{.progress = std::move(progress), .algorithm = std::move(file.arrays)};
+}
+
+absl::Status WriteCheckpoint(const RunDirectory& directory, const Checkpoint& checkpoint,
+                             int keep) {
+  TROUPE_RETURN_IF_ERROR(MakeDirectories(directory.checkpoints()));
+  TROUPE_RETURN_IF_ERROR(
+      ReplaceFile(directory.checkpoint(checkpoint.progress.rounds), EncodeCheckpoint(checkpoint)));
+  const std::vector<Path> stored = directory.ListCheckpoints();
+  std::error_code ignored;  // one that stays costs only space
+  for (size_t i = keep; i < stored.size(); ++i) std::filesystem::remove(stored[i], ignored);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::optional<Checkpoint>> RestoreCheckpoint(const RunDirectory& directory,
+                                                            const EnvSpec& spec) {
+  std::vector<Path> damaged;
+  for (const Path& path : directory.ListCheckpoints()) {
+    TROUPE_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
+    absl::StatusOr<Checkpoint> checkpoint = DecodeCheckpoint(bytes, spec);
+    if (absl::IsDataLoss(checkpoint.status())) {
+      LogWarning("skipping ", path.string(), ": ", checkpoint.status().message());
+      damaged.push_back(path);
+      continue;
+    }
+    if (!checkpoint.ok()) return Annotate(checkpoint.status(), path.string());
+    // Left in place, they would pass for the newest and crowd out those to come.
+    for (const Path& bad : damaged) {
+      std::error_code error;
+      std::filesystem::rename(bad, Path(bad) += ".damaged", error);
+      if (error) return absl::ErrnoToStatus(error.value(), "cannot set aside " + bad.string());
+    }
+    return *std::move(checkpoint);
+  }
+  if (damaged.empty()) return std::nullopt;
+  return absl::FailedPreconditionError(
+      absl::StrCat("every checkpoint in ", directory.checkpoints().string(),
+                   " is damaged; restore one, or start again with another --run-dir"));
+}
+
+}  // namespace troupe

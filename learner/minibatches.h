@@ -1,0 +1,29 @@
+// Which samples each gradient step learns from.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "core/random.h"
+#include "learner/transitions.h"
+
+namespace troupe {
+
+// The closed transitions of `agents`, each as row * agents.size() + its agent's place in `agents`.
+std::vector<int32_t> ClosedTransitions(const Links& links, absl::Span<const int> agents);
+
+// The rows in which any agent's transition is closed.
+std::vector<int32_t> RowsWithTransitions(const Links& links);
+
+// Where minibatch `index` starts, when `samples` are split into `minibatches` that differ in size
+// by at most one.
+int64_t MinibatchStart(int64_t samples, int minibatches, int index);
+
+// Writes every sample to `dealt` once, minibatch after minibatch. Each run of `minibatches` samples
+// is shuffled and dealt one to each. So a sample's minibatch is uniformly random, every minibatch
+// covers the whole round, and reading one sweeps through memory in order.
+void Deal(absl::Span<const int32_t> samples, int minibatches, RandomStream random,
+          absl::Span<int32_t> dealt);
+
+}  // namespace troupe

@@ -1,0 +1,142 @@
+#include "learner/ppo/ppo.h"
+
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "core/status.h"
+#include "learner/ppo/critic.h"
+#include "learner/ppo/ppo_policy.h"
+#include "learner/schedule.h"
+
+namespace troupe {
+namespace {
+
+class Ppo : public Algorithm {
+ public:
+  Ppo(const RunPlan& plan, CriticScope scope, std::unique_ptr<Compute> compute)
+      : plan_(plan), scope_(scope), compute_(std::move(compute)) {
+    RandomStream random(plan.config.seed(), RandomUse::kWeights);
+    const auto next = [&] { return RandomStream(random.Bits()); };
+    for (const PolicySpec& policy : plan.policies) {
+      policies_.emplace_back(plan, policy, *compute_, next()).Register(state_);
+      if (scope == CriticScope::kLocal) critics_.emplace_back(plan, &policy, *compute_, next());
+    }
+    if (scope == CriticScope::kGlobal) critics_.emplace_back(plan, nullptr, *compute_, next());
+    for (const Critic& critic : critics_) critic.Register(state_);
+  }
+
+  std::string device() const override { return compute_->Describe(); }
+  std::pmr::memory_resource* batch_memory() override { return compute_->host_memory(); }
+
+  absl::StatusOr<Update> Prepare(const Batch& batch, int64_t round) override {
+    Lessons lessons{.progress =
+                        static_cast<double>(round) / static_cast<double>(plan_.total_rounds())};
+    RandomStream random = RandomStream(plan_.config.seed(), RandomUse::kMinibatches).Fork(round);
+    TROUPE_RETURN_IF_ERROR(CatchTorchErrors([&] {
+      compute_->Uploading([&] {
+        const DeviceBatch tensors(plan_.env, batch, compute_->device());
+        for (const PpoPolicy& policy : policies_) {
+          lessons.policies.push_back(policy.Prepare(batch, tensors, RandomStream(random.Bits())));
+        }
+        for (const Critic& critic : critics_) {
+          lessons.critics.push_back(critic.Prepare(batch, tensors, RandomStream(random.Bits())));
+        }
+      });
+      return absl::OkStatus();
+    }));
+    return [this, lessons = std::move(lessons)]() -> absl::StatusOr<std::vector<Measurement>> {
+      std::vector<Measurement> measurements;
+      TROUPE_RETURN_IF_ERROR(CatchTorchErrors([&] {
+        measurements = Download(Learn(lessons));
+        return CheckFinite(state_);
+      }));
+      return measurements;
+    };
+  }
+
+  std::vector<PolicyWeights> Policies() const override {
+    std::vector<PolicyWeights> weights;
+    weights.reserve(policies_.size());
+    for (const PpoPolicy& policy : policies_) weights.push_back(policy.Weights());
+    return weights;
+  }
+
+  Arrays Save() const override { return SaveState(state_); }
+  absl::Status Load(const Arrays& state) override { return LoadState(state, state_); }
+
+ private:
+  struct Lessons {
+    double progress = 0;
+    std::vector<PpoPolicy::Lesson> policies;
+    std::vector<Critic::Lesson> critics;
+  };
+
+  // Returns each policy's statistics, and then each critic's. Never waits for the device.
+  std::vector<Tensor> Learn(const Lessons& lessons) {
+    std::vector<Critic::Appraisal> appraisals(critics_.size());
+    compute_->ParallelFor(static_cast<int>(critics_.size()),
+                          [&](int c) { appraisals[c] = critics_[c].Appraise(lessons.critics[c]); });
+
+    const v1::AlgorithmConfig& config = plan_.config.algorithm();
+    const double decay = Remaining(config.learning_rate_schedule(), lessons.progress);
+    const double policy_rate = decay * config.learning_rate();
+    const double critic_rate =
+        config.has_critic_learning_rate() ? decay * config.critic_learning_rate() : policy_rate;
+    const double entropy_weight =
+        config.entropy_weight() * Remaining(config.entropy_schedule(), lessons.progress);
+
+    // Once the advantages are fixed, no network depends on another.
+    std::vector<Tensor> statistics(policies_.size() + critics_.size());
+    compute_->ParallelFor(static_cast<int>(statistics.size()), [&](int n) {
+      if (const int64_t c = n - std::ssize(policies_); c >= 0) {
+        statistics[n] = critics_[c].Learn(lessons.critics[c], appraisals[c], critic_rate);
+        return;
+      }
+      const Tensor advantages =
+          scope_ == CriticScope::kLocal
+              ? appraisals[n].advantages
+              : SelectAgents(appraisals[0].advantages, plan_.policies[n].agents);
+      statistics[n] =
+          policies_[n].Learn(lessons.policies[n], advantages, policy_rate, entropy_weight);
+    });
+    return statistics;
+  }
+
+  std::vector<Measurement> Download(const std::vector<Tensor>& statistics) const {
+    std::vector<Measurement> measurements;
+    auto next = statistics.begin();
+    const auto add = [&](const auto& network) {
+      const Tensor& values = *next++;
+      const std::vector<float> numbers =
+          values.defined() ? ToVector(values) : std::vector<float>(network.kQuantities.size(), NAN);
+      for (size_t i = 0; const Quantity& quantity : network.kQuantities) {
+        measurements.push_back({quantity, network.name(), numbers.at(i++)});
+      }
+    };
+    for (const PpoPolicy& policy : policies_) add(policy);
+    for (const Critic& critic : critics_) add(critic);
+    return measurements;
+  }
+
+  const RunPlan& plan_;
+  CriticScope scope_;
+  std::unique_ptr<Compute> compute_;
+  std::vector<PpoPolicy> policies_;
+  std::vector<Critic> critics_;
+  State state_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Algorithm>> MakePpo(const RunPlan& plan, CriticScope scope) {
+  std::unique_ptr<Algorithm> algorithm;
+  TROUPE_RETURN_IF_ERROR(CatchTorchErrors([&]() -> absl::Status {
+    TROUPE_ASSIGN_OR_RETURN(std::unique_ptr<Compute> compute, Compute::Open(plan.config));
+    algorithm = std::make_unique<Ppo>(plan, scope, std::move(compute));
+    return absl::OkStatus();
+  }));
+  return algorithm;
+}
+
+}  // namespace troupe

@@ -1,0 +1,32 @@
+#include "learner/ppo/value_normalizer.h"
+
+#include <cmath>
+
+#include "learner/ppo/advantage.h"
+
+namespace troupe {
+
+ValueNormalizer::ValueNormalizer(int64_t outputs, at::Device device)
+    : mean_(at::zeros({outputs, 1}, device)),
+      variance_(at::ones_like(mean_)),
+      mass_(at::zeros_like(mean_)) {}
+
+void ValueNormalizer::Update(const Tensor& targets, const Tensor& weight, int64_t gradient_steps) {
+  const Moments batch = WeightedMoments(targets, weight);
+  const Tensor rate = weight.amax(-1, /*keepdim=*/true) * (1 - std::pow(0.99999, gradient_steps));
+  mass_.add_(rate * (1 - mass_));
+  // Pooling variances, unlike subtracting the squared mean, survives float32 when returns are
+  // large.
+  const Tensor share = rate / mass_.clamp_min(1e-12);
+  const Tensor shift = batch.mean - mean_;
+  variance_.lerp_(batch.variance, share).add_(share * (1 - share) * shift * shift);
+  mean_.addcmul_(share, shift);
+}
+
+void ValueNormalizer::Register(const std::string& prefix, State& state) const {
+  state[prefix + "/normalizer.mean"] = mean_;
+  state[prefix + "/normalizer.variance"] = variance_;
+  state[prefix + "/normalizer.mass"] = mass_;
+}
+
+}  // namespace troupe

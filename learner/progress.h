@@ -1,0 +1,25 @@
+// How far a run has come, across all the learners that have worked on it.
+#pragma once
+
+#include <cstdint>
+
+#include "core/spaces.h"
+#include "core/trajectory.h"
+
+namespace troupe {
+
+struct Progress {
+  static constexpr int64_t kRecentEpisodes = 1000;
+
+  explicit Progress(const EnvSpec& spec) : recent(spec) {}
+
+  // Counts a round that has been learnt from.
+  void AddRound(const Episodes& ended);
+
+  int64_t rounds = 0;
+  int64_t episodes = 0;
+  double wall_seconds = 0;  // from each learner's first lease to its last update
+  Episodes recent;          // the last kRecentEpisodes, oldest first
+};
+
+}  // namespace troupe

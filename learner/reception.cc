@@ -1,0 +1,128 @@
+#include "learner/reception.h"
+
+#include <map>
+#include <utility>
+
+#include "absl/strings/escaping.h"
+#include "core/log.h"
+#include "core/status.h"
+#include "core/wire.h"
+
+namespace troupe {
+namespace {
+
+// A peer's text, made fit for a log line.
+std::string Quote(std::string_view text) {
+  constexpr size_t kMaxShown = 300;
+  return absl::Utf8SafeCEscape(text.substr(0, kMaxShown));
+}
+
+}  // namespace
+
+Venue::Venue(const RunPlan& run_plan, uint64_t learner_incarnation, Rounds& open_rounds,
+             Metrics& metrics)
+    : plan(run_plan),
+      incarnation(learner_incarnation),
+      rounds(open_rounds),
+      actors(metrics.Gauge("learner_actors", "Actors that are connected.")),
+      refusals(metrics.Counter("learner_refusals_total", "Actors refused for what they sent.")),
+      received_bytes(
+          metrics.Counter("learner_received_bytes_total", "Bytes of trajectories taken in.")) {}
+
+Reception::Reception(Venue& venue, std::function<void(v1::PlayResponse)> send)
+    : venue_(venue), send_(std::move(send)) {}
+
+absl::Status Reception::Receive(const v1::PlayRequest& request) {
+  absl::Status status;
+  if (request.message_case() != expected_) {
+    status = InvalidArgument("an actor sends Hello, then Ready, then only trajectories");
+  } else if (request.has_hello()) {
+    status = Greet(request.hello());
+  } else if (request.has_ready()) {
+    status = Admit(request.ready());
+  } else {
+    status = Annotate(Accept(request.trajectory()), "bad trajectory");
+  }
+  if (!status.ok()) {
+    LogWarning("refused ", name_, ": ", status.message());
+    venue_.refusals.Increment();
+    Leave();
+  }
+  return status;
+}
+
+bool Reception::Leave() {
+  if (!id_) return false;
+  venue_.rounds.Leave(*id_);
+  venue_.actors.Decrement();
+  id_.reset();
+  return true;
+}
+
+absl::Status Reception::Greet(const v1::Hello& hello) {
+  name_ = absl::StrCat("actor ", Quote(hello.name()));
+  if (hello.protocol_version() != kProtocolVersion) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "the actor speaks protocol version ", hello.protocol_version(), " and the learner ",
+        kProtocolVersion, "; run the same release of Troupe on both"));
+  }
+  v1::PlayResponse response;
+  response.mutable_welcome()->set_incarnation(venue_.incarnation);
+  *response.mutable_welcome()->mutable_config() = venue_.plan.config;
+  send_(std::move(response));
+  expected_ = v1::PlayRequest::kReady;
+  return absl::OkStatus();
+}
+
+absl::Status Reception::Admit(const v1::Ready& ready) {
+  const std::map<std::string, std::string> facts = venue_.plan.env.Fingerprint();
+  for (const auto& [fact, own] : facts) {
+    const auto theirs = ready.fingerprint().find(fact);
+    const bool given = theirs != ready.fingerprint().end();
+    if (given && theirs->second == own) continue;
+    return absl::FailedPreconditionError(
+        absl::StrCat("the environments differ in ", fact, ": the actor has ",
+                     given ? Quote(theirs->second) : "none", " and the learner ", Quote(own)));
+  }
+  if (ready.fingerprint().size() != facts.size()) {
+    return absl::FailedPreconditionError("the actor's environment has more groups of agents");
+  }
+  id_ = venue_.rounds.Join([this](const Lease& lease) { SendLease(lease); });
+  venue_.actors.Increment();
+  expected_ = v1::PlayRequest::kTrajectory;
+  return absl::OkStatus();
+}
+
+absl::Status Reception::Accept(const v1::Trajectory& message) {
+  if (!id_ || message.incarnation() != venue_.incarnation) {
+    return InvalidArgument("it is for another incarnation of the learner");
+  }
+  TROUPE_ASSIGN_OR_RETURN(
+      Trajectory piece,
+      DecodeTrajectory(message, venue_.plan.env, venue_.plan.config.rollout().length()));
+  venue_.received_bytes.Increment(static_cast<double>(message.ByteSizeLong()));
+  return venue_.rounds.Deliver(*id_, message.round(), std::move(piece));
+}
+
+void Reception::SendLease(const Lease& lease) const {
+  v1::PlayResponse response;
+  v1::Lease& message = *response.mutable_lease();
+  message.set_incarnation(venue_.incarnation);
+  message.set_round(lease.round);
+  message.mutable_slots()->Assign(lease.slots.begin(), lease.slots.end());
+  message.set_make_up(lease.make_up);
+  message.set_weights_version(lease.weights->version);
+  v1::LineUp& line_up = *message.mutable_line_up();
+  for (int agent = 0; agent < venue_.plan.env.agent_count(); ++agent) line_up.add_seats();
+  for (size_t p = 0; const PolicySpec& policy : venue_.plan.policies) {
+    const std::string& sha256 = lease.weights->policies[p++].sha256;
+    for (int id = 0; id < policy.size(); ++id) {
+      v1::Seat& seat = *line_up.mutable_seats(policy.agents[id]);
+      seat.set_weights_sha256(sha256);
+      seat.set_agent_id(id);
+    }
+  }
+  send_(std::move(response));
+}
+
+}  // namespace troupe

@@ -1,0 +1,99 @@
+// The round protocol, with no RPC in it: leases out, trajectories in.
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/time/time.h"
+#include "core/trajectory.h"
+#include "learner/slot_assignment.h"
+
+namespace troupe {
+
+// One version of every policy, as actors fetch them.
+struct Publication {
+  struct Weights {
+    std::string sha256;
+    std::string bytes;
+  };
+
+  int64_t version = 0;
+  std::vector<Weights> policies;
+};
+
+// See Lease in learner.proto.
+struct Lease {
+  int64_t round = 0;
+  std::vector<int> slots;
+  bool make_up = false;
+  std::shared_ptr<const Publication> weights;
+};
+
+// Sees to it that each slot's part of each open round is played exactly once, whoever comes and
+// goes. Thread-safe.
+class Rounds {
+ public:
+  // Called with the lock held, so it must not block or call back.
+  using SendLease = std::function<void(const Lease&)>;
+
+  // Nothing is leased until `quorum` actors have been there at once.
+  Rounds(int slots, int quorum);
+
+  // The actor gets its share from the next round to be leased.
+  ActorId Join(SendLease send);
+  // What it still owed goes to the others. `send` is not called again.
+  void Leave(ActorId actor);
+  int actor_count() const;
+
+  // Lets a round be played. Rounds are opened in order.
+  void Open(int64_t round, std::shared_ptr<const Publication> weights);
+
+  // Takes the piece only if `actor` owes every slot in it.
+  absl::Status Deliver(ActorId actor, int64_t round, Trajectory piece);
+
+  // Closes an open round and returns its pieces, once all are in.
+  std::optional<std::vector<Trajectory>> Collect(int64_t round, absl::Duration timeout);
+
+  // Of any open round.
+  std::optional<std::string> FindWeights(std::string_view sha256) const;
+
+  // When the first lease went out.
+  std::optional<absl::Time> start_time() const;
+
+ private:
+  static constexpr ActorId kNobody = 0;
+  static constexpr ActorId kDelivered = -1;
+
+  struct OpenRound {
+    std::shared_ptr<const Publication> weights;
+    std::vector<ActorId> debtor;  // of each slot
+    int64_t missing = 0;
+    bool leased = false;
+    std::vector<Trajectory> pieces;
+  };
+
+  // Leases every slot that nobody owes. Needs mutex_.
+  void Dispatch();
+
+  const int slots_;
+  const int quorum_;
+
+  mutable std::mutex mutex_;  // guards all that follows
+  std::condition_variable completed_;
+  SlotAssignment assignment_;
+  std::map<ActorId, SendLease> actors_;
+  ActorId last_id_ = kNobody;
+  std::map<int64_t, OpenRound> open_;
+  std::optional<absl::Time> start_time_;
+};
+
+}  // namespace troupe

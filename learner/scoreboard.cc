@@ -1,0 +1,107 @@
+#include "learner/scoreboard.h"
+
+#include <string>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+
+namespace troupe {
+namespace {
+
+// Longer runs record every nth round, so that the file stays small and seeds still line up.
+constexpr int64_t kMaxRows = 20'000;
+
+}  // namespace
+
+Scoreboard::Scoreboard(const RunPlan& plan, const RunDirectory& directory, const Progress& restored,
+                       Metrics& metrics)
+    : plan_(plan),
+      metrics_(metrics),
+      env_steps_(
+          metrics.Counter("learner_env_steps_total", "Env steps learnt from in the whole run.")),
+      episodes_(metrics.Counter("learner_episodes_total", "Episodes finished in the whole run.")),
+      progress_(metrics.Gauge("learner_progress_ratio", "The share of total_steps that is done.")),
+      returns_(
+          metrics.Gauges("learner_return", "A policy's mean return over the last 1,000 episodes.")),
+      episode_metrics_(metrics.Gauges("learner_episode_metric",
+                                      "An environment's metric over the last 1,000 episodes.")),
+      csv_(directory.metrics()),
+      last_row_rounds_(restored.rounds),
+      last_row_seconds_(restored.wall_seconds) {
+  Show(restored);
+}
+
+void Scoreboard::Record(const Progress& progress, absl::Span<const Measurement> measurements) {
+  for (size_t i = 0; i < measurements.size(); ++i) {
+    const auto& [quantity, network, value] = measurements[i];
+    if (i == measured_.size()) {
+      measured_.push_back(
+          &metrics_.Gauges(absl::StrCat("learner_", quantity.name), std::string(quantity.help))
+               .Add({{"network", network}}));
+    }
+    measured_[i]->Set(value);
+  }
+  const Scores scores = Show(progress);
+  const int64_t interval = (plan_.total_rounds() + kMaxRows - 1) / kMaxRows;
+  constexpr double kLongestGapSeconds = 60;
+  if (progress.rounds % interval == 0 || progress.rounds == plan_.total_rounds() ||
+      progress.wall_seconds - last_row_seconds_ > kLongestGapSeconds) {
+    WriteRow(progress, scores, measurements);
+  }
+}
+
+v1::GetStatusResponse Scoreboard::Status() const {
+  const std::scoped_lock lock(mutex_);
+  return status_;
+}
+
+Scores Scoreboard::Show(const Progress& progress) {
+  Scores scores = Score(plan_.env, plan_.policies, progress.recent);
+  v1::GetStatusResponse status;
+  status.set_rounds(progress.rounds);
+  status.set_env_steps(progress.rounds * plan_.round_steps());
+  status.set_final_steps(plan_.total_rounds() * plan_.round_steps());
+  status.set_wall_seconds(progress.wall_seconds);
+  if (scores.episodes > 0) {
+    status.set_return_mean(scores.return_mean);
+    for (const auto& [policy, value] : scores.policy_returns) {
+      (*status.mutable_policy_returns())[policy] = value;
+      returns_.Add({{"policy", policy}}).Set(value);
+    }
+    for (const auto& [metric, value] : scores.metrics)
+      episode_metrics_.Add({{"metric", metric}}).Set(value);
+  }
+  const auto env_steps = static_cast<double>(status.env_steps());
+  env_steps_.Increment(env_steps - env_steps_.Value());
+  episodes_.Increment(static_cast<double>(progress.episodes) - episodes_.Value());
+  progress_.Set(env_steps / static_cast<double>(status.final_steps()));
+
+  const std::scoped_lock lock(mutex_);
+  status_ = std::move(status);
+  return scores;
+}
+
+void Scoreboard::WriteRow(const Progress& progress, const Scores& scores,
+                          absl::Span<const Measurement> measurements) {
+  const int64_t rounds = progress.rounds - std::exchange(last_row_rounds_, progress.rounds);
+  const double seconds =
+      progress.wall_seconds - std::exchange(last_row_seconds_, progress.wall_seconds);
+  CsvRow row = {
+      {"rounds", absl::StrCat(progress.rounds)},
+      {"env_steps", absl::StrCat(progress.rounds * plan_.round_steps())},
+      {"episodes", absl::StrCat(progress.episodes)},
+      {"wall_seconds", CsvNumber(progress.wall_seconds)},
+      {"steps_per_second", CsvNumber(static_cast<double>(rounds * plan_.round_steps()) / seconds)},
+      {"return_mean", CsvNumber(scores.return_mean)},
+      {"episode_length", CsvNumber(scores.episode_length)}};
+  for (const auto& [policy, value] : scores.policy_returns)
+    row.emplace_back("return/" + policy, CsvNumber(value));
+  for (const auto& [metric, value] : scores.metrics)
+    row.emplace_back("env/" + metric, CsvNumber(value));
+  for (const auto& [quantity, network, value] : measurements) {
+    row.emplace_back(absl::StrCat(quantity.name, "/", network), CsvNumber(value));
+  }
+  csv_.Append({std::move(row)});
+}
+
+}  // namespace troupe

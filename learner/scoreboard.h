@@ -1,0 +1,55 @@
+// Shows how training is going: in metrics.csv, to Prometheus, and to GetStatus.
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "core/metrics.h"
+#include "core/run_directory.h"
+#include "learner/algorithm.h"
+#include "learner/csv_log.h"
+#include "learner/progress.h"
+#include "play/run_plan.h"
+#include "play/scores.h"
+#include "troupe/v1/learner.pb.h"
+
+namespace troupe {
+
+class Scoreboard {
+ public:
+  // `plan` and `metrics` must outlive the scoreboard.
+  Scoreboard(const RunPlan& plan, const RunDirectory& directory, const Progress& restored,
+             Metrics& metrics);
+
+  // After each update, from one thread.
+  void Record(const Progress& progress, absl::Span<const Measurement> measurements);
+  void Flush() { csv_.Flush(); }
+
+  // From any thread.
+  v1::GetStatusResponse Status() const;
+
+ private:
+  Scores Show(const Progress& progress);
+  void WriteRow(const Progress& progress, const Scores& scores,
+                absl::Span<const Measurement> measurements);
+
+  const RunPlan& plan_;
+  Metrics& metrics_;
+  prometheus::Counter& env_steps_;
+  prometheus::Counter& episodes_;
+  prometheus::Gauge& progress_;
+  prometheus::Family<prometheus::Gauge>& returns_;
+  prometheus::Family<prometheus::Gauge>& episode_metrics_;
+  std::vector<prometheus::Gauge*> measured_;
+
+  CsvLog csv_;
+  int64_t last_row_rounds_;
+  double last_row_seconds_;
+
+  mutable std::mutex mutex_;
+  v1::GetStatusResponse status_;  // guarded by mutex_
+};
+
+}  // namespace troupe

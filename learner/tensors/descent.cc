@@ -1,0 +1,80 @@
+#include "learner/tensors/descent.h"
+
+#include <algorithm>
+
+#include "learner/minibatches.h"
+
+namespace troupe {
+namespace {
+
+struct Sums {
+  Tensor gradient;
+  Tensor statistics;
+};
+
+void Accumulate(const Tensor& part, Tensor& sum) {
+  if (part.defined()) sum = sum.defined() ? sum.add_(part) : part;
+}
+
+// Each shard goes forward, through the loss and back on one thread, and the shards are added in a
+// fixed order. So threads meet once per step, and the result does not depend on their timing.
+Sums Differentiate(const Tensor& parameters, const Tensor& samples, LossFunction loss, bool measure,
+                   const Compute& compute) {
+  std::vector<Sums> shards(compute.Shards(samples.numel()));
+  compute.ParallelFor(static_cast<int>(shards.size()), [&](int shard) {
+    const Tensor leaf = parameters.detach().requires_grad_();
+    compute.ForEachChunk(samples.numel(), shard, [&](int64_t first, int64_t count) {
+      const Objective objective = loss(leaf, samples.narrow(0, first, count), measure);
+      Accumulate(torch::autograd::grad({objective.loss}, {leaf})[0], shards[shard].gradient);
+      if (measure) Accumulate(at::stack(objective.statistics).detach(), shards[shard].statistics);
+    });
+  });
+  Sums total;
+  for (const Sums& shard : shards) {
+    Accumulate(shard.gradient, total.gradient);
+    Accumulate(shard.statistics, total.statistics);
+  }
+  return total;
+}
+
+}  // namespace
+
+Itinerary::Itinerary(absl::Span<const int32_t> sample_list, int epochs, int minibatch_count,
+                     RandomStream random, const Compute& compute)
+    : samples(std::ssize(sample_list)),
+      minibatches(static_cast<int>(std::clamp<int64_t>(samples, 1, minibatch_count))) {
+  const Tensor host = at::empty(
+      {epochs, samples}, at::TensorOptions(at::kInt).pinned_memory(compute.device().is_cuda()));
+  for (int epoch = 0; epoch < epochs; ++epoch) {
+    Deal(sample_list, minibatches, random.Fork(epoch),
+         absl::MakeSpan(host.data_ptr<int32_t>() + epoch * samples, samples));
+  }
+  order = host.to(compute.device(), /*non_blocking=*/true);
+}
+
+Tensor Descend(const Itinerary& itinerary, LossFunction loss, double learning_rate, Adam& optimizer,
+               const Compute& compute) {
+  const int64_t epochs = itinerary.order.size(0);
+  Tensor statistics;
+  Tensor norms;
+  for (int64_t epoch = 0; epoch < epochs; ++epoch) {
+    const bool measure = epoch + 1 == epochs;
+    for (int m = 0; m < itinerary.minibatches; ++m) {
+      const Tensor samples = itinerary.order[epoch].slice(
+          0, MinibatchStart(itinerary.samples, itinerary.minibatches, m),
+          MinibatchStart(itinerary.samples, itinerary.minibatches, m + 1));
+      const Sums sums = Differentiate(optimizer.parameters(), samples, loss, measure, compute);
+      const Tensor norm = optimizer.Step(sums.gradient.div_(samples.numel()), learning_rate);
+      Accumulate(sums.statistics, statistics);
+      if (measure) Accumulate(norm, norms);
+    }
+  }
+  return at::cat({statistics / itinerary.samples, norms.view({1}) / itinerary.minibatches});
+}
+
+Tensor SelectRows(const Tensor& table, const Tensor& samples) {
+  // On the CPU, LibTorch has a much faster path for dimension 1.
+  return table.unsqueeze(0).index_select(1, samples).squeeze(0);
+}
+
+}  // namespace troupe

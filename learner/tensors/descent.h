@@ -1,0 +1,44 @@
+// Minibatch gradient descent over one batch, on any number of threads.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/types/span.h"
+#include "core/random.h"
+#include "learner/tensors/adam.h"
+#include "learner/tensors/compute.h"
+#include "learner/tensors/torch.h"
+
+namespace troupe {
+
+// The samples of every gradient step, on the device.
+struct Itinerary {
+  Itinerary(absl::Span<const int32_t> sample_list, int epochs, int minibatch_count,
+            RandomStream random, const Compute& compute);
+
+  int64_t samples;
+  int minibatches;
+  Tensor order;  // int32 [epoch][sample]
+};
+
+// Sums over some samples, so that those of a minibatch's parts add up.
+struct Objective {
+  Tensor loss;
+  std::vector<Tensor> statistics;  // left out unless asked for
+};
+
+// Called from several threads at once.
+using LossFunction =
+    absl::FunctionRef<Objective(const Tensor& parameters, const Tensor& samples, bool measure)>;
+
+// Minimises the mean loss, with a step for each minibatch. Returns the last epoch's mean of each
+// statistic and then of the gradient's norm. Needs at least one sample. Never waits for the device.
+Tensor Descend(const Itinerary& itinerary, LossFunction loss, double learning_rate, Adam& optimizer,
+               const Compute& compute);
+
+// The given rows of `table`.
+Tensor SelectRows(const Tensor& table, const Tensor& samples);
+
+}  // namespace troupe

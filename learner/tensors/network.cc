@@ -1,0 +1,75 @@
+#include "learner/tensors/network.h"
+
+#include <algorithm>
+#include <numbers>
+#include <utility>
+
+#include "learner/tensors/fused_dense.h"
+
+namespace troupe {
+namespace {
+
+// Uniformly random among the matrices whose rows, or columns if they are fewer, are orthonormal.
+Tensor Orthogonal(int64_t rows, int64_t columns, RandomStream& random) {
+  const Tensor tall = at::empty({std::max(rows, columns), std::min(rows, columns)});
+  std::generate_n(tall.data_ptr<float>(), tall.numel(), [&] { return random.Normal(); });
+  const auto [q, r] = at::linalg_qr(tall);
+  const Tensor basis = q * r.diagonal().sign();
+  return rows < columns ? basis.t() : basis;
+}
+
+}  // namespace
+
+NetworkShape MakeShape(const v1::ModelConfig& model, int inputs, int outputs) {
+  const Activation activation =
+      model.activation() == v1::ACTIVATION_RELU ? Activation::kRelu : Activation::kTanh;
+  NetworkShape shape{.inputs = inputs};
+  for (const int width : model.hidden()) shape.layers.push_back({width, activation});
+  shape.layers.push_back({outputs, Activation::kNone});
+  return shape;
+}
+
+Tensor InitialParameters(const NetworkShape& shape, double head_gain, double log_std,
+                         RandomStream random) {
+  Tensor parameters = at::zeros({shape.parameter_count()});
+  const std::vector<ParameterSlice> slices = shape.Parameters();
+  for (size_t l = 0; l < shape.layers.size(); ++l) {
+    double gain = head_gain;
+    if (shape.layers[l].activation == Activation::kTanh) gain = 5.0 / 3;
+    if (shape.layers[l].activation == Activation::kRelu) gain = std::numbers::sqrt2;
+    const ParameterSlice& weight = slices[2 * l];
+    parameters.narrow(0, weight.offset, weight.size)
+        .view(weight.shape)
+        .copy_(gain * Orthogonal(weight.shape[0], weight.shape[1], random));
+  }
+  parameters.slice(0, parameters.numel() - shape.log_stds).fill_(log_std);
+  return parameters;
+}
+
+Network::Network(NetworkShape shape, at::ScalarType precision)
+    : shape_(std::move(shape)), precision_(precision), kernel_(shape_) {
+  for (const ParameterSlice& slice : shape_.Parameters()) sizes_.push_back(slice.size);
+}
+
+Tensor Network::Forward(const Tensor& parameters, const Tensor& inputs) const {
+  if (!inputs.is_cpu() || precision_ != at::kFloat) return ForwardUnfused(parameters, inputs);
+  return FusedDense(kernel_, parameters, inputs.to(at::kFloat));
+}
+
+Tensor Network::ForwardUnfused(const Tensor& parameters, const Tensor& inputs) const {
+  const std::vector<Tensor> parts = parameters.to(precision_).split_with_sizes(sizes_);
+  Tensor x = inputs.to(precision_);
+  for (size_t l = 0; l < shape_.layers.size(); ++l) {
+    const DenseLayer& layer = shape_.layers[l];
+    x = at::linear(x, parts[2 * l].view({layer.outputs, -1}), parts[2 * l + 1]);
+    if (layer.activation == Activation::kTanh) x = x.tanh();
+    if (layer.activation == Activation::kRelu) x = x.relu();
+  }
+  return x.t().to(at::kFloat).contiguous();
+}
+
+Tensor Network::LogStd(const Tensor& parameters) const {
+  return parameters.slice(0, parameters.numel() - shape_.log_stds);
+}
+
+}  // namespace troupe

@@ -1,0 +1,44 @@
+// A network as the learner runs it.
+#pragma once
+
+#include <vector>
+
+#include "core/random.h"
+#include "learner/tensors/torch.h"
+#include "nn/dense.h"
+#include "nn/network.h"
+#include "troupe/v1/config.pb.h"
+
+namespace troupe {
+
+NetworkShape MakeShape(const v1::ModelConfig& model, int inputs, int outputs);
+
+// Orthogonal weights with the activation's usual gain, or `head_gain` in the last layer, and zero
+// biases. On the CPU, so that a seed means the same on every device.
+Tensor InitialParameters(const NetworkShape& shape, double head_gain, double log_std,
+                         RandomStream random);
+
+// A pure function of one flat tensor of parameters, so that Adam, clipping and publishing each take
+// a few operations. Thread-safe.
+class Network {
+ public:
+  explicit Network(NetworkShape shape, at::ScalarType precision = at::kFloat);
+
+  const NetworkShape& shape() const { return shape_; }
+
+  // From [rows][inputs] to float32 [outputs][rows], by the fused kernel where it applies.
+  Tensor Forward(const Tensor& parameters, const Tensor& inputs) const;
+  // The same in LibTorch's own operations, on any device.
+  Tensor ForwardUnfused(const Tensor& parameters, const Tensor& inputs) const;
+
+  // [log_stds]
+  Tensor LogStd(const Tensor& parameters) const;
+
+ private:
+  NetworkShape shape_;
+  at::ScalarType precision_;
+  std::vector<int64_t> sizes_;  // of each of the shape's parameters
+  DenseStack kernel_;
+};
+
+}  // namespace troupe

@@ -1,0 +1,92 @@
+#include "learner/trainer.h"
+
+#include <algorithm>
+#include <future>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/time/clock.h"
+#include "core/log.h"
+#include "core/sha256.h"
+#include "core/status.h"
+
+namespace troupe {
+
+Trainer::Trainer(const RunPlan& plan, Algorithm& algorithm, Rounds& rounds, Progress& progress)
+    : plan_(plan),
+      algorithm_(algorithm),
+      rounds_(rounds),
+      progress_(progress),
+      transitions_(plan.env, algorithm.batch_memory()) {}
+
+absl::Status Trainer::Run(const std::function<bool()>& stop,
+                          const std::function<void(const RoundResult&)>& after_update) {
+  const int lag = plan_.config.policy_lag();
+  const double earlier_seconds = progress_.wall_seconds;
+  Publish(progress_.rounds, progress_.rounds + lag);
+
+  // Each round is put together and uploaded while the one before is learnt from.
+  std::atomic<bool> leaving = false;
+  const auto take_in = [&](int64_t round) {
+    return std::async(std::launch::async,
+                      [&, round] { return TakeIn(round, [&] { return leaving || stop(); }); });
+  };
+  std::future<absl::StatusOr<Intake>> next = take_in(progress_.rounds);
+  const absl::Cleanup end_intake = [&] { leaving = true; };
+
+  for (absl::Time idle_since = absl::Now();;) {
+    TROUPE_ASSIGN_OR_RETURN(const Intake intake, next.get());
+    if (intake.batch == nullptr || stop()) return absl::OkStatus();
+    const absl::Time start = absl::Now();
+    updating_ = true;
+    next = take_in(progress_.rounds + 1);
+    TROUPE_ASSIGN_OR_RETURN(const std::vector<Measurement> measurements, intake.update());
+    updating_ = false;
+
+    const Episodes& episodes = intake.batch->trajectory.episodes;
+    progress_.AddRound(episodes);
+    Publish(progress_.rounds + lag, progress_.rounds + lag);
+    const absl::Time end = absl::Now();
+    progress_.wall_seconds =
+        earlier_seconds + absl::ToDoubleSeconds(end - rounds_.start_time().value_or(start));
+    after_update({episodes, measurements, start - std::exchange(idle_since, end), end - start});
+  }
+}
+
+void Trainer::Publish(int64_t first, int64_t last) {
+  last = std::min(last, plan_.total_rounds() - 1);
+  if (first > last) return;
+  const auto publication = std::make_shared<Publication>();
+  publication->version = progress_.rounds;
+  for (const PolicyWeights& policy : algorithm_.Policies()) {
+    std::string bytes = EncodeWeights({&policy, 1});
+    publication->policies.push_back({Sha256(bytes), std::move(bytes)});
+  }
+  for (int64_t round = first; round <= last; ++round) rounds_.Open(round, publication);
+}
+
+absl::StatusOr<Trainer::Intake> Trainer::TakeIn(int64_t round, const std::function<bool()>& stop) {
+  absl::Time waiting_since = absl::Now();
+  absl::Duration warn_after = absl::Seconds(15);
+  while (round < plan_.total_rounds() && !stop()) {
+    if (const auto pieces = rounds_.Collect(round, absl::Milliseconds(50))) {
+      const Batch& batch = transitions_.Close(*pieces);
+      TROUPE_ASSIGN_OR_RETURN(Algorithm::Update update, algorithm_.Prepare(batch, round));
+      return Intake{&batch, std::move(update)};
+    }
+    if (updating_) waiting_since = absl::Now();
+    if (absl::Now() - waiting_since < warn_after) continue;
+    const int actors = rounds_.actor_count();
+    LogWarning(
+        "round ", round, " has been awaited for ", absl::FormatDuration(warn_after), ", and ",
+        actors == 0 ? "no actor is connected" : absl::StrCat("connected actors number ", actors));
+    warn_after += std::min(warn_after, absl::Minutes(10));
+  }
+  return Intake{};
+}
+
+}  // namespace troupe

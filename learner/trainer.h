@@ -1,0 +1,57 @@
+// The training loop: collect a round, learn from it, publish the weights.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "absl/types/span.h"
+#include "learner/algorithm.h"
+#include "learner/progress.h"
+#include "learner/rounds.h"
+#include "learner/transitions.h"
+#include "play/run_plan.h"
+
+namespace troupe {
+
+struct RoundResult {
+  const Episodes& episodes;
+  absl::Span<const Measurement> measurements;
+  absl::Duration waiting;  // for the actors, since the previous update
+  absl::Duration updating;
+};
+
+// Round k is played with the weights from before update k - policy_lag, or with those that the
+// trainer started from if they are newer.
+class Trainer {
+ public:
+  // All must outlive the trainer.
+  Trainer(const RunPlan& plan, Algorithm& algorithm, Rounds& rounds, Progress& progress);
+
+  // Trains until the run is finished, or until `stop`, which is asked from another thread, says so.
+  // `after_update` is called once `progress` counts the round.
+  absl::Status Run(const std::function<bool()>& stop,
+                   const std::function<void(const RoundResult&)>& after_update);
+
+ private:
+  struct Intake {
+    const Batch* batch;  // null when training is to stop
+    Algorithm::Update update;
+  };
+
+  // Lets the rounds from `first` to `last` be played with the present weights.
+  void Publish(int64_t first, int64_t last);
+  absl::StatusOr<Intake> TakeIn(int64_t round, const std::function<bool()>& stop);
+
+  const RunPlan& plan_;
+  Algorithm& algorithm_;
+  Rounds& rounds_;
+  Progress& progress_;
+  Transitions transitions_;
+  std::atomic<bool> updating_ = false;
+};
+
+}  // namespace troupe

@@ -1,0 +1,78 @@
+// Turns rounds into closed transitions, each from an agent's decision to its next.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory_resource>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "core/spaces.h"
+#include "core/table.h"
+#include "core/trajectory.h"
+
+namespace troupe {
+
+// How a transition ends.
+enum class Link : uint8_t {
+  kNone,        // there is none here: the agent was idle, or has yet to act again
+  kNext,        // at the agent's next decision
+  kTerminated,  // with nothing more to earn
+  kTruncated,   // early, at a frame whose value stands in for the rest
+};
+
+// A row for each row of decisions.
+class Links : public Table {
+ public:
+  Links(const EnvSpec& spec, std::pmr::memory_resource* memory);
+
+  // Link [agent]
+  Column& link() { return columns_[0]; }
+  const Column& link() const { return columns_[0]; }
+  // float [agent]: the sum of the rewards within the transition.
+  Column& reward() { return columns_[1]; }
+  const Column& reward() const { return columns_[1]; }
+  // int32 [agent]: the row of frames that the transition leads to.
+  Column& next_frame() { return columns_[2]; }
+  const Column& next_frame() const { return columns_[2]; }
+};
+
+// One round of every slot, ready to learn from.
+struct Batch {
+  Batch(const EnvSpec& spec, std::pmr::memory_resource* memory)
+      : trajectory(spec, memory), links(spec, memory) {}
+
+  // Lane i is slot i. The first `lead_steps` steps repeat the decisions that earlier rounds left
+  // open. After the bootstrap row, `frames` goes on with those that truncated transitions lead to.
+  Trajectory trajectory;
+  int lead_steps = 0;
+  Links links;
+};
+
+// Every decision closes in exactly one batch, however many rounds later. Not thread-safe.
+class Transitions {
+ public:
+  // `memory` holds what a learner uploads, and must outlive this.
+  explicit Transitions(const EnvSpec& spec,
+                       std::pmr::memory_resource* memory = std::pmr::get_default_resource());
+
+  // `pieces` hold each slot's next round once. The batch stays valid through the next call too, so
+  // that one can be learnt from while the next is put together.
+  const Batch& Close(absl::Span<const Trajectory> pieces);
+
+ private:
+  static constexpr int64_t kNone = -1;
+
+  int LeadSteps() const;
+  void Carry(const Batch& previous, Batch& batch);
+  void CloseStep(int step, int64_t& final_frame, Batch& batch);
+  // Ends a slot's open transitions: those of the agents flagged in `whose`, or all if it is null.
+  void End(int slot, const uint8_t* whose, Link link, int64_t next_frame, Links& links);
+
+  int64_t agents_;
+  std::array<Batch, 2> batches_;
+  size_t closed_ = 0;
+  std::vector<int64_t> open_;  // [slot][agent]: the row of the open decision, or kNone
+};
+
+}  // namespace troupe

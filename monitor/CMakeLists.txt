@@ -1,0 +1,1 @@
+troupe_library(monitor SOURCES monitor.cc ppr.cc watch.cc USES troupe_rpc)

@@ -1,0 +1,53 @@
+#include "monitor/monitor.h"
+
+#include <memory>
+#include <mutex>
+
+#include "absl/time/clock.h"
+#include "core/log.h"
+#include "core/process.h"
+#include "core/rpc.h"
+#include "core/status.h"
+#include "monitor/watch.h"
+#include "troupe/v1/monitor.grpc.pb.h"
+
+namespace troupe {
+namespace {
+
+class MonitorService : public v1::MonitorService::Service {
+ public:
+  explicit MonitorService(Metrics& metrics) : watch_(metrics) {}
+
+  grpc::Status Report(grpc::ServerContext* context, const v1::ReportRequest* request,
+                      v1::ReportResponse* response) override {
+    return ToGrpc([&]() -> absl::Status {
+      TROUPE_RETURN_IF_ERROR(Authorize(*context, Role::kLearner));
+      const std::scoped_lock lock(mutex_);
+      TROUPE_ASSIGN_OR_RETURN(*response, watch_.Report(*request));
+      return absl::OkStatus();
+    }());
+  }
+
+ private:
+  std::mutex mutex_;
+  Watch watch_;  // guarded by mutex_
+};
+
+}  // namespace
+
+absl::Status RunMonitor(const MonitorOptions& options) {
+  SetLogName("monitor");
+  CatchStopSignals();
+  TROUPE_ASSIGN_OR_RETURN(const Credentials credentials,
+                          LoadCredentials(options.credentials, Role::kMonitor));
+  Metrics metrics;
+  MonitorService service(metrics);
+  TROUPE_RETURN_IF_ERROR(metrics.Serve(options.metrics_address));
+  TROUPE_ASSIGN_OR_RETURN(const std::unique_ptr<RpcServer> server,
+                          RpcServer::Start(options.address, credentials, service));
+  AnnounceAddresses(server->address(), metrics.address());
+  while (StopRequests() == 0) absl::SleepFor(absl::Milliseconds(50));
+  return absl::OkStatus();
+}
+
+}  // namespace troupe

@@ -1,0 +1,62 @@
+// The fused CPU kernel for a stack of dense layers. It serves the actor's inference and the
+// learner's forward and backward passes.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "nn/network.h"
+
+namespace troupe {
+
+// Takes a tile of rows through all the layers while it is in cache. A row's output does not depend
+// on the other rows or on their number.
+//
+// Inputs are [rows][inputs]. Outputs are [outputs][rows], so that what follows can vectorise along
+// the long axis. The object is immutable and the caller owns every buffer, so threads can share it.
+class DenseStack {
+ public:
+  // The last layer must have no activation.
+  explicit DenseStack(const NetworkShape& shape);
+
+  int inputs() const { return layers_.front().inputs; }
+  int outputs() const { return layers_.back().outputs; }
+  // Floats in the kernel's own copy of the parameters.
+  int64_t packed_size() const { return packed_size_; }
+  // Floats of hidden activations that Forward leaves for Backward.
+  int64_t tape_size(int64_t rows) const { return rows * tape_width_; }
+
+  // `parameters` are laid out as NetworkShape::Parameters says.
+  void Pack(const float* parameters, float* packed) const;
+
+  // `tape` may be null, for inference. `output_stride` is the distance between two outputs' rows.
+  void Forward(const float* packed, const float* input, int64_t rows, float* output,
+               int64_t output_stride, float* tape) const;
+
+  // Overwrites `parameter_gradient` and, unless it is null, `input_gradient`.
+  void Backward(const float* packed, const float* input, int64_t rows, const float* tape,
+                const float* output_gradient, float* parameter_gradient,
+                float* input_gradient) const;
+
+  // Where one layer's numbers are. Strides are padded to whole vectors, with zeros.
+  struct Layer {
+    int inputs;
+    int outputs;
+    Activation activation;
+    int input_stride;
+    int output_stride;
+    int64_t parameters;  // offset of the weight, which the bias follows
+    // Offsets in the packed copy, and in the gradient while it is being summed.
+    int64_t by_input;   // the weight as [inputs][output_stride]
+    int64_t by_output;  // the weight as [outputs][input_stride]
+    int64_t bias;
+    int64_t tape;  // floats per row that earlier layers take
+  };
+
+ private:
+  std::vector<Layer> layers_;
+  int64_t packed_size_ = 0;
+  int64_t tape_width_ = 0;
+};
+
+}  // namespace troupe

@@ -1,0 +1,44 @@
+// A configuration that has been checked against its environment.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "core/files.h"
+#include "core/policy_mapping.h"
+#include "core/spaces.h"
+#include "troupe/v1/config.pb.h"
+
+namespace troupe {
+
+class Document;
+
+struct RunPlan {
+  v1::Config config;  // with the environment's defaults filled in
+  EnvSpec env;
+  std::vector<PolicySpec> policies;
+
+  int64_t round_steps() const {
+    return int64_t{config.rollout().envs()} * config.rollout().length();
+  }
+  int64_t total_rounds() const {
+    return (config.total_steps() + round_steps() - 1) / round_steps();
+  }
+
+  // A policy's observation, and its agent id if there is one.
+  int PolicyInputs(const PolicySpec& policy) const;
+
+  // Every setting, as YAML that reads back as this plan.
+  std::string ResolvedYaml() const;
+};
+
+// Errors name the file, the line and the fix.
+absl::StatusOr<RunPlan> PlanRun(const Document& document);
+
+// `overrides` are of the form "dotted.key=value".
+absl::StatusOr<RunPlan> LoadRunPlan(const Path& path, absl::Span<const std::string> overrides = {});
+
+}  // namespace troupe
