@@ -117,7 +117,7 @@ class CommandLine {
 
   void AddRunArguments(CLI::App& command) {
     command.add_option("CONFIG", run_.config, "A YAML configuration")->required();
-    command.add_option("KEY=VALUE", run_.overrides, "Settings that override the file's");
+    command.add_option("OVERRIDES", run_.overrides, "Settings to change, each as dotted.key=value");
     command
         .add_option("--run-dir", run_.run_directory,
                     "Where the run goes, or is resumed from [runs/NAME]")

@@ -5,6 +5,7 @@
 
 #include "absl/types/span.h"
 #include "hwy/aligned_allocator.h"
+#include "hwy/cache_control.h"
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
@@ -22,70 +23,119 @@ using Layer = DenseStack::Layer;
 using Layers = absl::Span<const Layer>;
 
 // A multiple of every block's height.
-constexpr int kTileRows = 48;
+constexpr int kTileRows = 96;
 
-// x P(x^2) / Q(x^2), a minimax fit on [0, 8.6] with a relative error of 1.4e-8 before rounding.
+// x P(x^2) / Q(x^2), a minimax fit on [0, 8] with a relative error of 1.5e-7 before rounding. The
+// multiply-add units are the bottleneck, so Q is monic and the clamp compares bits as integers.
 HWY_INLINE Vector Tanh(Vector value) {
   const Floats d;
-  const Vector x = hn::Min(hn::Set(d, 8.6F), hn::Max(hn::Set(d, -8.6F), value));
+  const hn::RebindToSigned<Floats> ints;
+  const hn::RebindToUnsigned<Floats> uints;
+  const auto capped = hn::Min(hn::BitCast(ints, value), hn::BitCast(ints, hn::Set(d, 8.0F)));
+  const Vector x =
+      hn::BitCast(d, hn::Min(hn::BitCast(uints, capped), hn::BitCast(uints, hn::Set(d, -8.0F))));
   const Vector square = hn::Mul(x, x);
-  Vector p = hn::MulAdd(square, hn::Set(d, 1.414667804e-08F), hn::Set(d, 2.117156857e-05F));
-  Vector q = hn::MulAdd(square, hn::Set(d, 8.097735191e-07F), hn::Set(d, 3.341283285e-04F));
-  p = hn::MulAdd(square, p, hn::Set(d, 3.529527433e-03F));
-  q = hn::MulAdd(square, q, hn::Set(d, 2.600594501e-02F));
-  p = hn::MulAdd(square, p, hn::Set(d, 1.340955781e-01F));
-  q = hn::MulAdd(square, q, hn::Set(d, 4.674288326e-01F));
-  p = hn::MulAdd(square, p, hn::Set(d, 1.0F));
-  q = hn::MulAdd(square, q, hn::Set(d, 1.0F));
+  Vector p = hn::MulAdd(square, hn::Set(d, 46.39704663F), hn::Set(d, 11951.08361F));
+  Vector q =
+      hn::MulAdd(square, hn::Add(square, hn::Set(d, 967.6132937F)), hn::Set(d, 96374.01694F));
+  p = hn::MulAdd(square, p, hn::Set(d, 522806.0079F));
+  q = hn::MulAdd(square, q, hn::Set(d, 1870550.544F));
+  p = hn::MulAdd(square, p, hn::Set(d, 4043243.208F));
+  q = hn::MulAdd(square, q, hn::Set(d, 4043243.208F));
   return hn::Div(hn::Mul(x, p), q);
 }
 
-// Replaces each vector of a tile with function(vector, its offset).
-template <typename Function>
-HWY_INLINE void Transform(const Layer& layer, int rows, float* tile, const Function& function) {
-  const Floats d;
-  const int stride = layer.output_stride;
-  const int width = layer.outputs;
-  for (int64_t row = 0; row < int64_t{rows} * stride; row += stride) {
-    for (int64_t at = row; at < row + width; at += kLanes) {
-      hn::StoreU(function(hn::LoadU(d, tile + at), at), d, tile + at);
-    }
-  }
+// Calls visit(offset) for each vector of a tile. Padding is included, which makes it one long loop.
+template <typename Visit>
+HWY_INLINE void ForEachVector(const Layer& layer, int rows, const Visit& visit) {
+  const int64_t size = int64_t{rows} * layer.output_stride;
+  HWY_UNROLL(4)
+  for (int64_t at = 0; at < size; at += kLanes) visit(at);
 }
 
 void Activate(const Layer& layer, int rows, float* tile) {
+  const Floats d;
   if (layer.activation == Activation::kTanh) {
-    Transform(layer, rows, tile, [](Vector sum, int64_t) HWY_ATTR { return Tanh(sum); });
+    ForEachVector(layer, rows, [=](int64_t at) HWY_ATTR {
+      hn::StoreU(Tanh(hn::LoadU(d, tile + at)), d, tile + at);
+    });
   } else if (layer.activation == Activation::kRelu) {
-    Transform(layer, rows, tile,
-              [](Vector sum, int64_t) HWY_ATTR { return hn::ZeroIfNegative(sum); });
+    ForEachVector(layer, rows, [=](int64_t at) HWY_ATTR {
+      hn::StoreU(hn::ZeroIfNegative(hn::LoadU(d, tile + at)), d, tile + at);
+    });
   }
 }
 
-// Carries `gradient` back through the activation whose results were `outputs`.
-void Deactivate(const Layer& layer, int rows, const float* outputs, float* gradient) {
+// Replaces each vector of `gradient` with chain(vector, its offset), and adds up the rows in
+// `bias`.
+template <typename Chain>
+HWY_INLINE void ChainAndSum(const Layer& layer, int rows, float* gradient, float* bias,
+                            const Chain& chain) {
+  const Floats d;
+  const int64_t stride = layer.output_stride;
+  const auto add = [&](Vector& sum, int64_t at) HWY_ATTR {
+    const Vector chained = chain(hn::LoadU(d, gradient + at), at);
+    hn::StoreU(chained, d, gradient + at);
+    sum = hn::Add(sum, chained);
+  };
+  for (int64_t column = 0, width = layer.outputs; column < width; column += kLanes) {
+    // Two sums, so that neither waits for its own last addition.
+    Vector even = hn::LoadU(d, bias + column);
+    Vector odd = hn::Zero(d);
+    int row = 0;
+    for (; row + 2 <= rows; row += 2) {
+      add(even, row * stride + column);
+      add(odd, (row + 1) * stride + column);
+    }
+    if (row < rows) add(even, row * stride + column);
+    hn::StoreU(hn::Add(even, odd), d, bias + column);
+  }
+}
+
+// Carries `gradient` back through the activation whose results were `outputs`, and adds it to the
+// bias's.
+void Deactivate(const Layer& layer, int rows, const float* outputs, float* gradient, float* bias) {
   const Floats d;
   if (layer.activation == Activation::kTanh) {
-    Transform(layer, rows, gradient, [=](Vector g, int64_t at) HWY_ATTR {
+    ChainAndSum(layer, rows, gradient, bias, [=](Vector g, int64_t at) HWY_ATTR {
       const Vector y = hn::LoadU(d, outputs + at);
       return hn::Mul(g, hn::NegMulAdd(y, y, hn::Set(d, 1.0F)));
     });
   } else if (layer.activation == Activation::kRelu) {
-    Transform(layer, rows, gradient, [=](Vector g, int64_t at) HWY_ATTR {
+    ChainAndSum(layer, rows, gradient, bias, [=](Vector g, int64_t at) HWY_ATTR {
       return hn::IfThenElseZero(hn::Gt(hn::LoadU(d, outputs + at), hn::Zero(d)), g);
     });
+  } else {
+    ChainAndSum(layer, rows, gradient, bias, [](Vector g, int64_t /*at*/) HWY_ATTR { return g; });
   }
 }
 
-void AddColumnSums(const Layer& layer, int rows, const float* tile, float* sums) {
+// A tile of the input, as [rows][width]. Selected rows are gathered, and the next tile's are
+// prefetched, so that their cache misses pass while this tile is being multiplied.
+const float* InputTile(const DenseInput& input, int64_t width, int64_t first, int rows) {
+  if (input.selection == nullptr) return input.table + first * width;
   const Floats d;
-  const int64_t stride = layer.output_stride;
-  for (int column = 0; column < layer.outputs; column += kLanes) {
-    Vector sum = hn::Zero(d);
-    for (int row = 0; row < rows; ++row)
-      sum = hn::Add(sum, hn::LoadU(d, tile + row * stride + column));
-    hn::StoreU(hn::Add(sum, hn::LoadU(d, sums + column)), d, sums + column);
+  thread_local std::vector<float> gathered;
+  gathered.resize(std::max<size_t>(gathered.size(), width * kTileRows));
+  float* tile = gathered.data();
+  for (int64_t row = 0; row < rows; ++row) {
+    const float* from = input.table + input.selection[first + row] * width;
+    float* to = tile + row * width;
+    if (width < kLanes) {
+      hn::StoreN(hn::LoadN(d, from, width), d, to, width);
+    } else {
+      for (int64_t i = 0; i + kLanes < width; i += kLanes)
+        hn::StoreU(hn::LoadU(d, from + i), d, to + i);
+      hn::StoreU(hn::LoadU(d, from + width - kLanes), d, to + width - kLanes);
+    }
   }
+  constexpr int64_t kLine = 16;
+  for (int64_t row = first + rows; row < std::min(input.rows, first + 2 * rows); ++row) {
+    const float* coming = input.table + input.selection[row] * width;
+    for (int64_t i = 0; i < width - 1; i += kLine) hwy::Prefetch(coming + i);
+    hwy::Prefetch(coming + width - 1);
+  }
+  return tile;
 }
 
 // Two tiles of any layer's inputs or outputs, for one to be computed from the other.
@@ -102,13 +152,13 @@ std::pair<float*, float*> ScratchTiles(Layers layers) {
 }  // namespace
 
 // The tape holds tile after tile, and within a tile layer after layer.
-void ForwardTiles(Layers layers, const float* packed, const float* input, int64_t row_count,
-                  float* output, int64_t output_stride, float* tape) {
+void ForwardTiles(Layers layers, const float* packed, const DenseInput& input, float* output,
+                  int64_t output_stride, float* tape) {
   auto [scratch, spare] = ScratchTiles(layers);
   const Layer& head = layers.back();
-  for (int64_t first = 0; first < row_count; first += kTileRows) {
-    const int rows = static_cast<int>(std::min<int64_t>(kTileRows, row_count - first));
-    const float* x = input + first * layers.front().inputs;
+  for (int64_t first = 0; first < input.rows; first += kTileRows) {
+    const int rows = static_cast<int>(std::min<int64_t>(kTileRows, input.rows - first));
+    const float* x = InputTile(input, layers.front().inputs, first, rows);
     int64_t x_stride = layers.front().inputs;
     for (const Layer& layer : layers) {
       const bool recorded = tape != nullptr && &layer != &head;
@@ -140,21 +190,20 @@ void ForwardTiles(Layers layers, const float* packed, const float* input, int64_
 // Adds to `sums`, which is laid out like `packed`. The first layer's weight gradient goes to
 // by_input, because the caller's input is not padded, and the others' to by_output, which wastes no
 // lanes on a narrow head.
-void BackwardTiles(Layers layers, const float* packed, const float* input, int64_t row_count,
-                   const float* tape, const float* output_gradient, float* sums,
-                   float* input_gradient) {
+void BackwardTiles(Layers layers, const float* packed, const DenseInput& input, const float* tape,
+                   const float* output_gradient, float* sums, float* input_gradient) {
   auto [dy, dx] = ScratchTiles(layers);
   const Layer& head = layers.back();
   const int inputs = layers.front().inputs;
-  for (int64_t first = 0; first < row_count; first += kTileRows) {
-    const int rows = static_cast<int>(std::min<int64_t>(kTileRows, row_count - first));
+  for (int64_t first = 0; first < input.rows; first += kTileRows) {
+    const int rows = static_cast<int>(std::min<int64_t>(kTileRows, input.rows - first));
     for (int o = 0; o < head.outputs; ++o) {
-      const float* given = output_gradient + o * row_count + first;
+      const float* given = output_gradient + o * input.rows + first;
       for (int row = 0; row < rows; ++row) dy[row * head.output_stride + o] = given[row];
     }
+    Deactivate(head, rows, nullptr, dy, sums + head.bias);
     for (int l = static_cast<int>(layers.size()) - 1; l >= 0; --l) {
       const Layer& layer = layers[l];
-      AddColumnSums(layer, rows, dy, sums + layer.bias);
       if (l > 0 || input_gradient != nullptr) {
         Multiply({.m = rows,
                   .n = layer.inputs,
@@ -173,7 +222,7 @@ void BackwardTiles(Layers layers, const float* packed, const float* input, int64
         Multiply({.m = inputs,
                   .n = layer.outputs,
                   .k = rows,
-                  .a = input + first * inputs,
+                  .a = InputTile(input, inputs, first, rows),
                   .a_row_stride = 1,
                   .a_k_stride = inputs,
                   .b = dy,
@@ -197,7 +246,7 @@ void BackwardTiles(Layers layers, const float* packed, const float* input, int64
                 .start_stride = layer.input_stride,
                 .c = sums + layer.by_output,
                 .c_stride = layer.input_stride});
-      Deactivate(layers[l - 1], rows, x, dx);
+      Deactivate(layers[l - 1], rows, x, dx, sums + layers[l - 1].bias);
       std::swap(dy, dx);
     }
     for (int row = 0; input_gradient != nullptr && row < rows; ++row) {
@@ -265,18 +314,18 @@ void DenseStack::Pack(const float* parameters, float* packed) const {
   }
 }
 
-void DenseStack::Forward(const float* packed, const float* input, int64_t rows, float* output,
+void DenseStack::Forward(const float* packed, const DenseInput& input, float* output,
                          int64_t output_stride, float* tape) const {
-  HWY_DYNAMIC_DISPATCH(ForwardTiles)(layers_, packed, input, rows, output, output_stride, tape);
+  HWY_DYNAMIC_DISPATCH(ForwardTiles)(layers_, packed, input, output, output_stride, tape);
 }
 
-void DenseStack::Backward(const float* packed, const float* input, int64_t rows, const float* tape,
+void DenseStack::Backward(const float* packed, const DenseInput& input, const float* tape,
                           const float* output_gradient, float* parameter_gradient,
                           float* input_gradient) const {
   thread_local hwy::AlignedVector<float> sums;
   sums.assign(packed_size_, 0.0F);
   HWY_DYNAMIC_DISPATCH(BackwardTiles)
-  (layers_, packed, input, rows, tape, output_gradient, sums.data(), input_gradient);
+  (layers_, packed, input, tape, output_gradient, sums.data(), input_gradient);
 
   for (const Layer& layer : layers_) {
     float* weight = parameter_gradient + layer.parameters;

@@ -9,10 +9,17 @@
 
 namespace troupe {
 
+// The first `rows` rows of a table of [row][inputs], or else those that `selection` lists.
+struct DenseInput {
+  const float* table = nullptr;
+  int64_t rows = 0;
+  const int32_t* selection = nullptr;
+};
+
 // Takes a tile of rows through all the layers while it is in cache. A row's output does not depend
 // on the other rows or on their number.
 //
-// Inputs are [rows][inputs]. Outputs are [outputs][rows], so that what follows can vectorise along
+// Outputs are [outputs][rows], so that what follows can vectorise along
 // the long axis. The object is immutable and the caller owns every buffer, so threads can share it.
 class DenseStack {
  public:
@@ -30,11 +37,11 @@ class DenseStack {
   void Pack(const float* parameters, float* packed) const;
 
   // `tape` may be null, for inference. `output_stride` is the distance between two outputs' rows.
-  void Forward(const float* packed, const float* input, int64_t rows, float* output,
-               int64_t output_stride, float* tape) const;
+  void Forward(const float* packed, const DenseInput& input, float* output, int64_t output_stride,
+               float* tape) const;
 
-  // Overwrites `parameter_gradient` and, unless it is null, `input_gradient`.
-  void Backward(const float* packed, const float* input, int64_t rows, const float* tape,
+  // Overwrites `parameter_gradient` and, unless it is null, `input_gradient` as [rows][inputs].
+  void Backward(const float* packed, const DenseInput& input, const float* tape,
                 const float* output_gradient, float* parameter_gradient,
                 float* input_gradient) const;
 

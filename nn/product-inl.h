@@ -58,7 +58,7 @@ HWY_INLINE void MultiplyBlock(const Product& p, int row, int column) {
   const int64_t a_row_stride = p.a_row_stride;
   const int64_t a_k_stride = p.a_k_stride;
   const int64_t b_stride = p.b_stride;
-  HWY_UNROLL(2)
+  HWY_UNROLL(4)
   for (int left = p.k; left > 0; --left, a += a_k_stride, b += b_stride) {
     Vector from_b[kVectors];
     HWY_UNROLL(4)

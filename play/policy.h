@@ -27,7 +27,7 @@ class Policy {
 
   // `inputs` is [rows][inputs], and `outputs` is [outputs][output_stride].
   void Forward(const float* inputs, int64_t rows, float* outputs, int64_t output_stride) const {
-    layers_.Forward(packed_.data(), inputs, rows, outputs, output_stride, /*tape=*/nullptr);
+    layers_.Forward(packed_.data(), {inputs, rows}, outputs, output_stride, /*tape=*/nullptr);
   }
 
  private:

@@ -58,8 +58,9 @@ Critic::Lesson Critic::Prepare(const Batch& batch, const DeviceBatch& tensors,
 Critic::Appraisal Critic::Appraise(const Lesson& lesson) const {
   const int64_t count = lesson.inputs.size(0);
   const Tensor predictions = at::empty({network_.shape().outputs(), count}, compute_.device());
-  compute_.ParallelFor(compute_.Shards(count), [&](int shard) {
-    compute_.ForEachChunk(count, shard, [&](int64_t first, int64_t rows) {
+  const int shards = compute_.Shards(count, /*share=*/1);
+  compute_.ParallelFor(shards, [&](int shard) {
+    compute_.ForEachChunk(count, shard, shards, [&](int64_t first, int64_t rows) {
       predictions.narrow(1, first, rows)
           .copy_(network_.Forward(optimizer_.parameters(), lesson.inputs.narrow(0, first, rows)));
     });
@@ -71,7 +72,8 @@ Critic::Appraisal Critic::Appraise(const Lesson& lesson) const {
   return {.advantages = advantages, .predictions = predictions};
 }
 
-Tensor Critic::Learn(const Lesson& lesson, const Appraisal& appraisal, double learning_rate) {
+Tensor Critic::Learn(const Lesson& lesson, const Appraisal& appraisal, double learning_rate,
+                     double share) {
   if (lesson.itinerary.samples == 0) return {};
   const v1::AlgorithmConfig& config = plan_.config.algorithm();
   const Tensor closed = ByOutput(lesson.links.closed);
@@ -86,13 +88,14 @@ Tensor Critic::Learn(const Lesson& lesson, const Appraisal& appraisal, double le
   const Tensor weights = closed * (lesson.itinerary.samples / closed.sum());
 
   const auto loss = [&](const Tensor& parameters, const Tensor& samples, bool /*measure*/) {
-    const Tensor values = network_.Forward(parameters, SelectRows(lesson.inputs, samples));
+    const Tensor values = network_.Forward(parameters, lesson.inputs, samples);
     const Tensor losses = ValueLoss(values, old_values.index_select(1, samples),
                                     targets.index_select(1, samples), config);
     const Tensor total = (losses * weights.index_select(1, samples)).sum();
     return Objective{.loss = total, .statistics = {total}};
   };
-  const Tensor statistics = Descend(lesson.itinerary, loss, learning_rate, optimizer_, compute_);
+  const Tensor statistics =
+      Descend(lesson.itinerary, loss, learning_rate, optimizer_, compute_, share);
   const Tensor unexplained = WeightedMoments(errors, closed).variance.sum() /
                              WeightedMoments(returns, closed).variance.sum().clamp_min(1e-12);
   return at::cat({statistics, (1 - unexplained).view({1})});

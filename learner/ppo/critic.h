@@ -46,8 +46,13 @@ class Critic {
 
   Lesson Prepare(const Batch& batch, const DeviceBatch& tensors, RandomStream random) const;
   Appraisal Appraise(const Lesson& lesson) const;
-  // Returns kQuantities, or nothing if there were no transitions.
-  Tensor Learn(const Lesson& lesson, const Appraisal& appraisal, double learning_rate);
+  // Proportional to the time that Learn takes.
+  int64_t Work(const Lesson& lesson) const {
+    return lesson.itinerary.samples * optimizer_.parameters().numel();
+  }
+  // Returns kQuantities, or nothing if there were no transitions. `share` is of all networks' Work.
+  Tensor Learn(const Lesson& lesson, const Appraisal& appraisal, double learning_rate,
+               double share);
 
   void Register(State& state) const;
 

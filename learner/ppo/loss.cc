@@ -1,9 +1,13 @@
 #include "learner/ppo/loss.h"
 
+// These avoid at::minimum, at::maximum and at::clamp on anything that is differentiated. Their
+// backward passes go through boolean masks, which LibTorch does not vectorise on a CPU.
 namespace troupe {
 
 Tensor ClippedSurrogate(const Tensor& ratio, const Tensor& advantage, double clip) {
-  return at::minimum(ratio * advantage, ratio.clamp(1 - clip, 1 + clip) * advantage);
+  // Whichever sign A has, the objective is r A, up to a ceiling of A + eps |A|.
+  const Tensor ceiling = at::add(advantage, advantage.abs(), clip);
+  return ceiling - (ceiling - ratio * advantage).relu();
 }
 
 Tensor ValueLoss(const Tensor& value, const Tensor& old_value, const Tensor& target,
@@ -13,10 +17,12 @@ Tensor ValueLoss(const Tensor& value, const Tensor& old_value, const Tensor& tar
                ? at::huber_loss(prediction, target, at::Reduction::None, config.huber_delta())
                : at::mse_loss(prediction, target, at::Reduction::None) / 2;
   };
-  if (!config.clip_values()) return error(value);
-  const Tensor clipped =
-      old_value + (value - old_value).clamp(-config.value_clip(), config.value_clip());
-  return at::maximum(error(value), error(clipped));
+  Tensor unclipped = error(value);
+  if (!config.clip_values()) return unclipped;
+  // The clipped error can be the worse one only while the value is being held, with no gradient.
+  const Tensor overshoot = at::softshrink(value.detach() - old_value, config.value_clip());
+  const Tensor clipped = error(value.detach() - overshoot);
+  return at::lerp(clipped, unclipped, clipped.clone().le_(unclipped.detach()));
 }
 
 }  // namespace troupe

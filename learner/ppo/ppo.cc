@@ -1,6 +1,7 @@
 #include "learner/ppo/ppo.h"
 
 #include <cmath>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -87,10 +88,17 @@ class Ppo : public Algorithm {
         config.entropy_weight() * Remaining(config.entropy_schedule(), lessons.progress);
 
     // Once the advantages are fixed, no network depends on another.
-    std::vector<Tensor> statistics(policies_.size() + critics_.size());
+    std::vector<int64_t> work;
+    for (size_t p = 0; p < policies_.size(); ++p)
+      work.push_back(policies_[p].Work(lessons.policies[p]));
+    for (size_t c = 0; c < critics_.size(); ++c)
+      work.push_back(critics_[c].Work(lessons.critics[c]));
+    const double all_work = std::accumulate(work.begin(), work.end(), 1.0);
+    std::vector<Tensor> statistics(work.size());
     compute_->ParallelFor(static_cast<int>(statistics.size()), [&](int n) {
+      const double share = static_cast<double>(work[n]) / all_work;
       if (const int64_t c = n - std::ssize(policies_); c >= 0) {
-        statistics[n] = critics_[c].Learn(lessons.critics[c], appraisals[c], critic_rate);
+        statistics[n] = critics_[c].Learn(lessons.critics[c], appraisals[c], critic_rate, share);
         return;
       }
       const Tensor advantages =
@@ -98,7 +106,7 @@ class Ppo : public Algorithm {
               ? appraisals[n].advantages
               : SelectAgents(appraisals[0].advantages, plan_.policies[n].agents);
       statistics[n] =
-          policies_[n].Learn(lessons.policies[n], advantages, policy_rate, entropy_weight);
+          policies_[n].Learn(lessons.policies[n], advantages, policy_rate, entropy_weight, share);
     });
     return statistics;
   }

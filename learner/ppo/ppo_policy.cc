@@ -38,7 +38,7 @@ PpoPolicy::Lesson PpoPolicy::Prepare(const Batch& batch, const DeviceBatch& tens
 }
 
 Tensor PpoPolicy::Learn(const Lesson& lesson, const Tensor& advantages, double learning_rate,
-                        double entropy_weight) {
+                        double entropy_weight, double share) {
   if (lesson.itinerary.samples == 0) return {};
   const v1::AlgorithmConfig& config = plan_.config.algorithm();
   Tensor advantage = advantages.reshape({1, -1});
@@ -62,16 +62,16 @@ Tensor PpoPolicy::Learn(const Lesson& lesson, const Tensor& advantages, double l
     }
     return objective;
   };
-  return Descend(lesson.itinerary, loss, learning_rate, optimizer_, compute_);
+  return Descend(lesson.itinerary, loss, learning_rate, optimizer_, compute_, share);
 }
 
 Likelihood PpoPolicy::Evaluate(const Tensor& parameters, const Lesson& lesson,
                                const Tensor& samples) const {
-  const Tensor outputs = network_.Forward(parameters, SelectRows(lesson.observations, samples));
+  const Tensor outputs = network_.Forward(parameters, lesson.observations, samples);
   const Tensor actions = lesson.actions.index_select(1, samples);
   if (space().continuous()) return Gaussian(outputs, network_.LogStd(parameters), actions);
   const Tensor legal =
-      lesson.action_masks.defined() ? SelectRows(lesson.action_masks, samples).t() : Tensor();
+      lesson.action_masks.defined() ? lesson.action_masks.index_select(0, samples).t() : Tensor();
   return Categorical(space().choices, outputs, legal, actions.to(at::kLong));
 }
 

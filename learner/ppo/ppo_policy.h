@@ -41,9 +41,14 @@ class PpoPolicy {
   const std::string& name() const { return spec_.name; }
 
   Lesson Prepare(const Batch& batch, const DeviceBatch& tensors, RandomStream random) const;
+  // Proportional to the time that Learn takes.
+  int64_t Work(const Lesson& lesson) const {
+    return lesson.itinerary.samples * optimizer_.parameters().numel();
+  }
   // `advantages` is [row][agent id]. Returns kQuantities, or nothing if there were no transitions.
+  // `share` is of all networks' Work.
   Tensor Learn(const Lesson& lesson, const Tensor& advantages, double learning_rate,
-               double entropy_weight);
+               double entropy_weight, double share);
 
   PolicyWeights Weights() const;
   void Register(State& state) const { optimizer_.Register("policy/" + name(), state); }

@@ -5,6 +5,7 @@
 #include <c10/core/impl/VirtualGuardImpl.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <mutex>
 #include <new>
@@ -104,13 +105,13 @@ void Compute::ParallelFor(int count, absl::FunctionRef<void(int)> task) const {
   });
 }
 
-int Compute::Shards(int64_t rows) const {
-  return static_cast<int>(std::clamp<int64_t>(rows / kLeastShardRows, 1, pool_.threads()));
+int Compute::Shards(int64_t rows, double share) const {
+  const auto threads = static_cast<int64_t>(std::ceil(share * pool_.threads()));
+  return static_cast<int>(std::max<int64_t>(1, std::min(rows / kLeastShardRows, threads)));
 }
 
-void Compute::ForEachChunk(int64_t rows, int shard,
+void Compute::ForEachChunk(int64_t rows, int shard, int shards,
                            absl::FunctionRef<void(int64_t, int64_t)> chunk) const {
-  const int shards = Shards(rows);
   const int64_t most = device_.is_cpu() ? kMostChunkRows : rows;
   const int64_t per_shard = (rows + shards * most - 1) / (shards * most);
   const auto start = [&](int64_t index) { return rows * index / (shards * per_shard); };

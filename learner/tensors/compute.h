@@ -38,10 +38,12 @@ class Compute {
   // Runs independent tasks: side by side on a CPU, where each tensor operation keeps to one thread.
   void ParallelFor(int count, absl::FunctionRef<void(int)> task) const;
 
-  // How many shards to split `rows` into, to be computed by ParallelFor.
-  int Shards(int64_t rows) const;
+  // How many shards to split `rows` into for ParallelFor, when they are this `share` of all the
+  // work that is going on side by side.
+  int Shards(int64_t rows, double share) const;
   // Calls chunk(first, count) for one shard's rows, in pieces whose activations stay in cache.
-  void ForEachChunk(int64_t rows, int shard, absl::FunctionRef<void(int64_t, int64_t)> chunk) const;
+  void ForEachChunk(int64_t rows, int shard, int shards,
+                    absl::FunctionRef<void(int64_t, int64_t)> chunk) const;
 
  private:
   at::Device device_;

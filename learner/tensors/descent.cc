@@ -19,15 +19,17 @@ void Accumulate(const Tensor& part, Tensor& sum) {
 // Each shard goes forward, through the loss and back on one thread, and the shards are added in a
 // fixed order. So threads meet once per step, and the result does not depend on their timing.
 Sums Differentiate(const Tensor& parameters, const Tensor& samples, LossFunction loss, bool measure,
-                   const Compute& compute) {
-  std::vector<Sums> shards(compute.Shards(samples.numel()));
+                   const Compute& compute, double share) {
+  std::vector<Sums> shards(compute.Shards(samples.numel(), share));
   compute.ParallelFor(static_cast<int>(shards.size()), [&](int shard) {
     const Tensor leaf = parameters.detach().requires_grad_();
-    compute.ForEachChunk(samples.numel(), shard, [&](int64_t first, int64_t count) {
-      const Objective objective = loss(leaf, samples.narrow(0, first, count), measure);
-      Accumulate(torch::autograd::grad({objective.loss}, {leaf})[0], shards[shard].gradient);
-      if (measure) Accumulate(at::stack(objective.statistics).detach(), shards[shard].statistics);
-    });
+    compute.ForEachChunk(
+        samples.numel(), shard, static_cast<int>(shards.size()), [&](int64_t first, int64_t count) {
+          const Objective objective = loss(leaf, samples.narrow(0, first, count), measure);
+          Accumulate(torch::autograd::grad({objective.loss}, {leaf})[0], shards[shard].gradient);
+          if (measure)
+            Accumulate(at::stack(objective.statistics).detach(), shards[shard].statistics);
+        });
   });
   Sums total;
   for (const Sums& shard : shards) {
@@ -53,7 +55,7 @@ Itinerary::Itinerary(absl::Span<const int32_t> sample_list, int epochs, int mini
 }
 
 Tensor Descend(const Itinerary& itinerary, LossFunction loss, double learning_rate, Adam& optimizer,
-               const Compute& compute) {
+               const Compute& compute, double share) {
   const int64_t epochs = itinerary.order.size(0);
   Tensor statistics;
   Tensor norms;
@@ -63,18 +65,14 @@ Tensor Descend(const Itinerary& itinerary, LossFunction loss, double learning_ra
       const Tensor samples = itinerary.order[epoch].slice(
           0, MinibatchStart(itinerary.samples, itinerary.minibatches, m),
           MinibatchStart(itinerary.samples, itinerary.minibatches, m + 1));
-      const Sums sums = Differentiate(optimizer.parameters(), samples, loss, measure, compute);
+      const Sums sums =
+          Differentiate(optimizer.parameters(), samples, loss, measure, compute, share);
       const Tensor norm = optimizer.Step(sums.gradient.div_(samples.numel()), learning_rate);
       Accumulate(sums.statistics, statistics);
       if (measure) Accumulate(norm, norms);
     }
   }
   return at::cat({statistics / itinerary.samples, norms.view({1}) / itinerary.minibatches});
-}
-
-Tensor SelectRows(const Tensor& table, const Tensor& samples) {
-  // On the CPU, LibTorch has a much faster path for dimension 1.
-  return table.unsqueeze(0).index_select(1, samples).squeeze(0);
 }
 
 }  // namespace troupe

@@ -35,10 +35,8 @@ using LossFunction =
 
 // Minimises the mean loss, with a step for each minibatch. Returns the last epoch's mean of each
 // statistic and then of the gradient's norm. Needs at least one sample. Never waits for the device.
+// `share` is as for Compute::Shards.
 Tensor Descend(const Itinerary& itinerary, LossFunction loss, double learning_rate, Adam& optimizer,
-               const Compute& compute);
-
-// The given rows of `table`.
-Tensor SelectRows(const Tensor& table, const Tensor& samples);
+               const Compute& compute, double share);
 
 }  // namespace troupe

@@ -6,8 +6,8 @@
 
 namespace troupe {
 
-// From float32 [rows][inputs] on the CPU to [outputs][rows]. `kernel` must outlive the backward
-// pass.
-Tensor FusedDense(const DenseStack& kernel, const Tensor& parameters, const Tensor& inputs);
+// As Network::Forward, on the CPU. `kernel` must outlive the backward pass.
+Tensor FusedDense(const DenseStack& kernel, const Tensor& parameters, const Tensor& table,
+                  const Tensor& samples);
 
 }  // namespace troupe

@@ -51,14 +51,17 @@ Network::Network(NetworkShape shape, at::ScalarType precision)
   for (const ParameterSlice& slice : shape_.Parameters()) sizes_.push_back(slice.size);
 }
 
-Tensor Network::Forward(const Tensor& parameters, const Tensor& inputs) const {
-  if (!inputs.is_cpu() || precision_ != at::kFloat) return ForwardUnfused(parameters, inputs);
-  return FusedDense(kernel_, parameters, inputs.to(at::kFloat));
+Tensor Network::Forward(const Tensor& parameters, const Tensor& table,
+                        const Tensor& samples) const {
+  if (!table.is_cpu() || precision_ != at::kFloat)
+    return ForwardUnfused(parameters, table, samples);
+  return FusedDense(kernel_, parameters, table, samples);
 }
 
-Tensor Network::ForwardUnfused(const Tensor& parameters, const Tensor& inputs) const {
+Tensor Network::ForwardUnfused(const Tensor& parameters, const Tensor& table,
+                               const Tensor& samples) const {
   const std::vector<Tensor> parts = parameters.to(precision_).split_with_sizes(sizes_);
-  Tensor x = inputs.to(precision_);
+  Tensor x = (samples.defined() ? table.index_select(0, samples) : table).to(precision_);
   for (size_t l = 0; l < shape_.layers.size(); ++l) {
     const DenseLayer& layer = shape_.layers[l];
     x = at::linear(x, parts[2 * l].view({layer.outputs, -1}), parts[2 * l + 1]);

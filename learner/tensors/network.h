@@ -26,10 +26,12 @@ class Network {
 
   const NetworkShape& shape() const { return shape_; }
 
-  // From [rows][inputs] to float32 [outputs][rows], by the fused kernel where it applies.
-  Tensor Forward(const Tensor& parameters, const Tensor& inputs) const;
+  // From a table of [row][input] to float32 [output][sample], by the fused kernel where it applies.
+  // `samples` lists rows of the table, as int32. By default all are taken.
+  Tensor Forward(const Tensor& parameters, const Tensor& table, const Tensor& samples = {}) const;
   // The same in LibTorch's own operations, on any device.
-  Tensor ForwardUnfused(const Tensor& parameters, const Tensor& inputs) const;
+  Tensor ForwardUnfused(const Tensor& parameters, const Tensor& table,
+                        const Tensor& samples = {}) const;
 
   // [log_stds]
   Tensor LogStd(const Tensor& parameters) const;

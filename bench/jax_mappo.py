@@ -1,0 +1,279 @@
+"""The peer: MAPPO on JaxMARL's simple_spread, with a whole round under one jit.
+
+It reads the same configuration as Troupe, does the same work, and has the same savings: shared
+weights, one critic pass per env step, values computed in one batch after the rollout, resets only
+when an episode ends, and minibatches dealt in memory order. Compiling is not timed.
+"""
+
+import argparse
+import contextlib
+import json
+import math
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import optax
+import yaml
+
+with contextlib.redirect_stdout(sys.stderr):
+    import jaxmarl
+
+Array = Any
+Layers = list[tuple[Array, Array]]
+
+# Troupe's defaults.
+LEARNING_RATE = 7e-4
+GAE_LAMBDA = 0.95
+CLIP = 0.2
+ENTROPY_WEIGHT = 0.01
+HUBER_DELTA = 10.0
+MAX_GRADIENT_NORM = 10.0
+EPISODE_LENGTH = 25
+MOVES = 5
+
+
+@dataclass(frozen=True)
+class Workload:
+    agents: int
+    envs: int
+    length: int
+    hidden: tuple[int, ...]
+    epochs: int
+    minibatches: int
+    gamma: float
+
+    @staticmethod
+    def read(path: Path) -> "Workload":
+        config = yaml.safe_load(path.read_text())
+        algorithm = config["algorithm"]
+        return Workload(
+            agents=config["env"]["params"]["N"],
+            envs=config["rollout"]["envs"],
+            length=config["rollout"]["length"],
+            hidden=tuple(config["model"]["hidden"]),
+            epochs=algorithm["epochs"],
+            minibatches=algorithm["minibatches"],
+            gamma=algorithm["gamma"],
+        )
+
+
+class Run(NamedTuple):
+    networks: tuple[Layers, Layers]  # policy, critic
+    optimizers: Any
+    moments: Array  # running sums of 1, the value target and its square
+    worlds: Any
+    observations: Array  # [env, agent, feature]
+    key: Array
+
+
+def make_layers(key: Array, widths: list[int], head_gain: float) -> Layers:
+    gains = [5 / 3] * (len(widths) - 2) + [head_gain]
+    return [
+        (jax.nn.initializers.orthogonal(gain)(part, (m, n)), jnp.zeros(n))
+        for part, gain, m, n in zip(
+            jax.random.split(key, len(gains)), gains, widths, widths[1:], strict=False
+        )
+    ]
+
+
+def forward(layers: Layers, x: Array) -> Array:
+    for weight, bias in layers[:-1]:
+        x = jnp.tanh(x @ weight + bias)
+    return x @ layers[-1][0] + layers[-1][1]
+
+
+def policy_loss(policy: Layers, batch: dict[str, Array]) -> Array:
+    observations = batch["observations"]
+    log_probs = jax.nn.log_softmax(
+        forward(policy, observations.reshape(-1, observations.shape[-1])).T, axis=0
+    )
+    taken = (log_probs * jax.nn.one_hot(batch["actions"].ravel(), MOVES, axis=0)).sum(0)
+    ratio = jnp.exp(taken - batch["log_probs"].ravel())
+    advantages = batch["advantages"].ravel()
+    surrogate = jnp.minimum(
+        ratio * advantages, jnp.clip(ratio, 1 - CLIP, 1 + CLIP) * advantages
+    )
+    entropy = -(jnp.exp(log_probs) * log_probs).sum(0)
+    return -(surrogate + ENTROPY_WEIGHT * entropy).mean()
+
+
+def critic_loss(critic: Layers, batch: dict[str, Array]) -> Array:
+    values = forward(critic, batch["observations"].reshape(len(batch["targets"]), -1))
+    clipped = batch["values"] + jnp.clip(values - batch["values"], -CLIP, CLIP)
+    errors = [
+        optax.huber_loss(v, batch["targets"], delta=HUBER_DELTA)
+        for v in (values, clipped)
+    ]
+    return jnp.maximum(*errors).mean()
+
+
+def mean_and_deviation(moments: Array) -> tuple[Array, Array]:
+    mean, square = moments[1:] / jnp.maximum(moments[0], 1)
+    return mean, jnp.sqrt(jnp.maximum(square - mean**2, 0.01))
+
+
+class Mappo:
+    def __init__(self, work: Workload) -> None:
+        self.work = work
+        self.env = jaxmarl.make(
+            "MPE_simple_spread_v3", num_agents=work.agents, num_landmarks=work.agents
+        )
+        self.optimizer = optax.chain(
+            optax.clip_by_global_norm(MAX_GRADIENT_NORM),
+            optax.adam(LEARNING_RATE, eps=1e-5),
+        )
+
+    def stack(self, by_agent: dict[str, Array]) -> Array:
+        return jnp.stack([by_agent[agent] for agent in self.env.agents], axis=1)
+
+    def reset(self, key: Array) -> tuple[Array, Any]:
+        observations, worlds = jax.vmap(self.env.reset)(
+            jax.random.split(key, self.work.envs)
+        )
+        return self.stack(observations), worlds
+
+    def start(self, seed: int) -> Run:
+        keys = jax.random.split(jax.random.key(seed), 4)
+        observations, worlds = self.reset(keys[0])
+        _, agents, features = observations.shape
+        networks = (
+            make_layers(keys[1], [features, *self.work.hidden, MOVES], 0.01),
+            make_layers(keys[2], [agents * features, *self.work.hidden, agents], 1.0),
+        )
+        optimizers = tuple(self.optimizer.init(network) for network in networks)
+        return Run(networks, optimizers, jnp.zeros(3), worlds, observations, keys[3])
+
+    def act(self, run: Run, _: None) -> tuple[Run, dict[str, Array]]:
+        key, action_key, step_key, reset_key = jax.random.split(run.key, 4)
+        log_probs = jax.nn.log_softmax(forward(run.networks[0], run.observations))
+        actions = jax.random.categorical(action_key, log_probs)
+        seen, worlds, rewards, _, _ = jax.vmap(self.env.step_env)(
+            jax.random.split(step_key, self.work.envs),
+            run.worlds,
+            {agent: actions[:, i] for i, agent in enumerate(self.env.agents)},
+        )
+        # Every episode has the same length, so all end together.
+        ended = worlds.step[0] >= EPISODE_LENGTH
+        seen = self.stack(seen)
+        observations, worlds = jax.lax.cond(
+            ended, lambda: self.reset(reset_key), lambda: (seen, worlds)
+        )
+        step = {
+            "observations": run.observations,
+            "actions": actions,
+            "log_probs": jnp.take_along_axis(log_probs, actions[..., None], -1)[..., 0],
+            "rewards": self.stack(rewards),
+            "ended": ended,
+            "seen": seen,
+        }
+        return run._replace(worlds=worlds, observations=observations, key=key), step
+
+    def appraise(
+        self, run: Run, steps: dict[str, Array]
+    ) -> tuple[Run, dict[str, Array]]:
+        length = self.work.length
+        # A time limit is no end of the game, so its transition bootstraps from the final frame.
+        (endings,) = jnp.nonzero(
+            steps["ended"], size=length // EPISODE_LENGTH + 1, fill_value=length
+        )
+        frames = jnp.concatenate(
+            [steps["observations"], run.observations[None], steps["seen"][endings]]
+        )
+        predictions = forward(run.networks[1], frames.reshape(*frames.shape[:2], -1))
+        mean, deviation = mean_and_deviation(run.moments)
+        values = predictions * deviation + mean
+        next_values = (
+            values[1 : length + 1].at[endings].set(values[length + 1 :], mode="drop")
+        )
+        errors = steps["rewards"] + self.work.gamma * next_values - values[:length]
+        discounts = self.work.gamma * (1 - steps["ended"])[:, None, None]
+
+        def accumulate(later: Array, step: tuple[Array, Array]) -> tuple[Array, Array]:
+            advantage = step[0] + GAE_LAMBDA * step[1] * later
+            return advantage, advantage
+
+        _, advantages = jax.lax.scan(
+            accumulate, jnp.zeros_like(errors[0]), (errors, discounts), reverse=True
+        )
+        returns = advantages + values[:length]
+        moments = run.moments + jnp.array([1, returns.mean(), (returns**2).mean()])
+        mean, deviation = mean_and_deviation(moments)
+        batch = {
+            name: steps[name] for name in ("observations", "actions", "log_probs")
+        } | {
+            "advantages": (advantages - advantages.mean()) / (advantages.std() + 1e-5),
+            "values": predictions[:length],
+            "targets": (returns - mean) / deviation,
+        }
+        return run._replace(moments=moments), jax.tree.map(
+            lambda x: x.reshape(-1, *x.shape[2:]), batch
+        )
+
+    def learn(self, run: Run, batch: dict[str, Array]) -> Run:
+        def descend(run: Run, rows: Array) -> tuple[Run, None]:
+            minibatch = jax.tree.map(lambda x: x[rows], batch)
+            networks, optimizers = [], []
+            for loss, network, state in zip(
+                (policy_loss, critic_loss), run.networks, run.optimizers, strict=True
+            ):
+                updates, next_state = self.optimizer.update(
+                    jax.grad(loss)(network, minibatch), state
+                )
+                networks.append(optax.apply_updates(network, updates))
+                optimizers.append(next_state)
+            return run._replace(
+                networks=(networks[0], networks[1]), optimizers=tuple(optimizers)
+            ), None
+
+        key, deal_key = jax.random.split(run.key)
+        count = self.work.minibatches
+        size = len(batch["targets"]) // count
+        turns = jax.random.randint(deal_key, (self.work.epochs, 1, size), 0, count)
+        rows = jnp.arange(size) * count + (turns + jnp.arange(count)[:, None]) % count
+        learnt: Run = jax.lax.scan(
+            descend, run._replace(key=key), rows.reshape(-1, size)
+        )[0]
+        return learnt
+
+    def round(self, run: Run) -> tuple[Run, Array]:
+        run, steps = jax.lax.scan(self.act, run, length=self.work.length)
+        return self.learn(*self.appraise(run, steps)), steps[
+            "rewards"
+        ].mean() * EPISODE_LENGTH
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("config", type=Path)
+    parser.add_argument("--steps", type=int, required=True)
+    parser.add_argument("--seed", type=int, default=1)
+    arguments = parser.parse_args()
+
+    work = Workload.read(arguments.config)
+    mappo = Mappo(work)
+    play_round = jax.jit(mappo.round)
+    run = mappo.start(arguments.seed)
+    # Twice, because the first round's results may have other types than the start, and recompile.
+    jax.block_until_ready(play_round(play_round(run)[0]))
+
+    rounds = math.ceil(arguments.steps / (work.envs * work.length))
+    start = time.perf_counter()
+    for _ in range(rounds):
+        run, episode_return = play_round(run)
+    jax.block_until_ready(run)
+    seconds = time.perf_counter() - start
+    result = {
+        "steps_per_second": rounds * work.envs * work.length / seconds,
+        "return_mean": float(episode_return),
+        "device": jax.default_backend(),
+    }
+    print(json.dumps(result))
+
+
+if __name__ == "__main__":
+    main()
