@@ -35,6 +35,7 @@ HUBER_DELTA = 10.0
 MAX_GRADIENT_NORM = 10.0
 EPISODE_LENGTH = 25
 MOVES = 5
+PACKET = 32
 
 
 @dataclass(frozen=True)
@@ -233,8 +234,10 @@ class Mappo:
         key, deal_key = jax.random.split(run.key)
         count = self.work.minibatches
         size = len(batch["targets"]) // count
-        turns = jax.random.randint(deal_key, (self.work.epochs, 1, size), 0, count)
-        rows = jnp.arange(size) * count + (turns + jnp.arange(count)[:, None]) % count
+        packet = math.gcd(size, PACKET)
+        turns = jax.random.randint(deal_key, (self.work.epochs, 1, size // packet), 0, count)
+        packets = jnp.arange(size // packet) * count + (turns + jnp.arange(count)[:, None]) % count
+        rows = packets[..., None] * packet + jnp.arange(packet)
         learnt: Run = jax.lax.scan(
             descend, run._replace(key=key), rows.reshape(-1, size)
         )[0]

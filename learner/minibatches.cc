@@ -38,18 +38,24 @@ int64_t MinibatchStart(int64_t samples, int minibatches, int index) {
 
 void Deal(absl::Span<const int32_t> samples, int minibatches, RandomStream random,
           absl::Span<int32_t> dealt) {
-  std::vector<int32_t*> hands(minibatches);
-  for (int m = 0; m < minibatches; ++m) {
-    hands[m] = dealt.data() + MinibatchStart(std::ssize(samples), minibatches, m);
-  }
-  for (size_t first = 0, turn = 0; first < samples.size(); first += minibatches, ++turn) {
-    // Fisher and Yates's shuffle, building the result as it goes.
-    const absl::Span<const int32_t> run = samples.subspan(first, minibatches);
-    hands[0][turn] = run[0];
-    for (uint32_t i = 1; i < run.size(); ++i) {
-      const uint32_t other = random.Below(i + 1);
-      hands[i][turn] = hands[other][turn];
-      hands[other][turn] = run[i];
+  constexpr size_t kLeastPackets = 64;
+  constexpr size_t kLargestPacket = 48;
+  const size_t count = minibatches;
+  size_t packet = std::clamp<size_t>(samples.size() / count / kLeastPackets, 1, kLargestPacket);
+  std::vector<size_t> order(count);
+  for (size_t held = 0; !samples.empty(); held += packet) {
+    // Packets shrink at the end. What is then left over goes to the first minibatches.
+    packet = std::clamp<size_t>(samples.size() / count, 1, packet);
+    const size_t hands = std::min(count, samples.size());
+    for (size_t i = 0; i < hands; ++i) {
+      const uint32_t other = random.Below(static_cast<uint32_t>(i + 1));
+      order[i] = order[other];
+      order[other] = i;
+    }
+    for (size_t i = 0; i < hands; ++i) {
+      const int64_t start = MinibatchStart(std::ssize(dealt), minibatches, static_cast<int>(order[i]));
+      std::copy_n(samples.begin(), packet, dealt.begin() + start + held);
+      samples.remove_prefix(packet);
     }
   }
 }

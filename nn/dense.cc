@@ -5,7 +5,7 @@
 
 #include "absl/types/span.h"
 #include "hwy/aligned_allocator.h"
-#include "hwy/cache_control.h"
+
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
@@ -110,8 +110,7 @@ void Deactivate(const Layer& layer, int rows, const float* outputs, float* gradi
   }
 }
 
-// A tile of the input, as [rows][width]. Selected rows are gathered, and the next tile's are
-// prefetched, so that their cache misses pass while this tile is being multiplied.
+// A tile of the input, as [rows][width].
 const float* InputTile(const DenseInput& input, int64_t width, int64_t first, int rows) {
   if (input.selection == nullptr) return input.table + first * width;
   const Floats d;
@@ -129,12 +128,7 @@ const float* InputTile(const DenseInput& input, int64_t width, int64_t first, in
       hn::StoreU(hn::LoadU(d, from + width - kLanes), d, to + width - kLanes);
     }
   }
-  constexpr int64_t kLine = 16;
-  for (int64_t row = first + rows; row < std::min(input.rows, first + 2 * rows); ++row) {
-    const float* coming = input.table + input.selection[row] * width;
-    for (int64_t i = 0; i < width - 1; i += kLine) hwy::Prefetch(coming + i);
-    hwy::Prefetch(coming + width - 1);
-  }
+  
   return tile;
 }
 
