@@ -17,3 +17,8 @@ add_subdirectory(actor)
 add_subdirectory(monitor)
 add_subdirectory(learner)
 add_subdirectory(cli)
+
+if(TROUPE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -96,9 +96,7 @@ def policy_loss(policy: Layers, batch: dict[str, Array]) -> Array:
     taken = (log_probs * jax.nn.one_hot(batch["actions"].ravel(), MOVES, axis=0)).sum(0)
     ratio = jnp.exp(taken - batch["log_probs"].ravel())
     advantages = batch["advantages"].ravel()
-    surrogate = jnp.minimum(
-        ratio * advantages, jnp.clip(ratio, 1 - CLIP, 1 + CLIP) * advantages
-    )
+    surrogate = jnp.minimum(ratio * advantages, jnp.clip(ratio, 1 - CLIP, 1 + CLIP) * advantages)
     entropy = -(jnp.exp(log_probs) * log_probs).sum(0)
     return -(surrogate + ENTROPY_WEIGHT * entropy).mean()
 
@@ -106,10 +104,7 @@ def policy_loss(policy: Layers, batch: dict[str, Array]) -> Array:
 def critic_loss(critic: Layers, batch: dict[str, Array]) -> Array:
     values = forward(critic, batch["observations"].reshape(len(batch["targets"]), -1))
     clipped = batch["values"] + jnp.clip(values - batch["values"], -CLIP, CLIP)
-    errors = [
-        optax.huber_loss(v, batch["targets"], delta=HUBER_DELTA)
-        for v in (values, clipped)
-    ]
+    errors = [optax.huber_loss(v, batch["targets"], delta=HUBER_DELTA) for v in (values, clipped)]
     return jnp.maximum(*errors).mean()
 
 
@@ -133,9 +128,7 @@ class Mappo:
         return jnp.stack([by_agent[agent] for agent in self.env.agents], axis=1)
 
     def reset(self, key: Array) -> tuple[Array, Any]:
-        observations, worlds = jax.vmap(self.env.reset)(
-            jax.random.split(key, self.work.envs)
-        )
+        observations, worlds = jax.vmap(self.env.reset)(jax.random.split(key, self.work.envs))
         return self.stack(observations), worlds
 
     def start(self, seed: int) -> Run:
@@ -174,9 +167,7 @@ class Mappo:
         }
         return run._replace(worlds=worlds, observations=observations, key=key), step
 
-    def appraise(
-        self, run: Run, steps: dict[str, Array]
-    ) -> tuple[Run, dict[str, Array]]:
+    def appraise(self, run: Run, steps: dict[str, Array]) -> tuple[Run, dict[str, Array]]:
         length = self.work.length
         # A time limit is no end of the game, so its transition bootstraps from the final frame.
         (endings,) = jnp.nonzero(
@@ -188,9 +179,7 @@ class Mappo:
         predictions = forward(run.networks[1], frames.reshape(*frames.shape[:2], -1))
         mean, deviation = mean_and_deviation(run.moments)
         values = predictions * deviation + mean
-        next_values = (
-            values[1 : length + 1].at[endings].set(values[length + 1 :], mode="drop")
-        )
+        next_values = values[1 : length + 1].at[endings].set(values[length + 1 :], mode="drop")
         errors = steps["rewards"] + self.work.gamma * next_values - values[:length]
         discounts = self.work.gamma * (1 - steps["ended"])[:, None, None]
 
@@ -204,9 +193,7 @@ class Mappo:
         returns = advantages + values[:length]
         moments = run.moments + jnp.array([1, returns.mean(), (returns**2).mean()])
         mean, deviation = mean_and_deviation(moments)
-        batch = {
-            name: steps[name] for name in ("observations", "actions", "log_probs")
-        } | {
+        batch = {name: steps[name] for name in ("observations", "actions", "log_probs")} | {
             "advantages": (advantages - advantages.mean()) / (advantages.std() + 1e-5),
             "values": predictions[:length],
             "targets": (returns - mean) / deviation,
@@ -238,16 +225,12 @@ class Mappo:
         turns = jax.random.randint(deal_key, (self.work.epochs, 1, size // packet), 0, count)
         packets = jnp.arange(size // packet) * count + (turns + jnp.arange(count)[:, None]) % count
         rows = packets[..., None] * packet + jnp.arange(packet)
-        learnt: Run = jax.lax.scan(
-            descend, run._replace(key=key), rows.reshape(-1, size)
-        )[0]
+        learnt: Run = jax.lax.scan(descend, run._replace(key=key), rows.reshape(-1, size))[0]
         return learnt
 
     def round(self, run: Run) -> tuple[Run, Array]:
         run, steps = jax.lax.scan(self.act, run, length=self.work.length)
-        return self.learn(*self.appraise(run, steps)), steps[
-            "rewards"
-        ].mean() * EPISODE_LENGTH
+        return self.learn(*self.appraise(run, steps)), steps["rewards"].mean() * EPISODE_LENGTH
 
 
 def main() -> None:

@@ -53,7 +53,8 @@ void Deal(absl::Span<const int32_t> samples, int minibatches, RandomStream rando
       order[other] = i;
     }
     for (size_t i = 0; i < hands; ++i) {
-      const int64_t start = MinibatchStart(std::ssize(dealt), minibatches, static_cast<int>(order[i]));
+      const int64_t start =
+          MinibatchStart(std::ssize(dealt), minibatches, static_cast<int>(order[i]));
       std::copy_n(samples.begin(), packet, dealt.begin() + start + held);
       samples.remove_prefix(packet);
     }

@@ -16,14 +16,15 @@ std::vector<int32_t> ClosedTransitions(const Links& links, absl::Span<const int>
 // The rows in which any agent's transition is closed.
 std::vector<int32_t> RowsWithTransitions(const Links& links);
 
-// Where minibatch `index` starts, when `samples` are split into `minibatches` that differ in size by
-// at most one.
+// Where minibatch `index` starts, when `samples` are split into `minibatches` that differ in size
+// by at most one.
 int64_t MinibatchStart(int64_t samples, int minibatches, int index);
 
 // Writes every sample to `dealt` once, minibatch after minibatch, as cards are dealt: in each turn
-// every minibatch gets one packet of neighbouring samples, in a random order. So a sample's minibatch
-// is uniformly random, every minibatch covers the whole round, and reading one sweeps through memory.
-// Neighbours are different slots at the same step, and a minibatch has at least 64 packets.
+// every minibatch gets one packet of neighbouring samples, in a random order. So a sample's
+// minibatch is uniformly random, every minibatch covers the whole round, and reading one sweeps
+// through memory. Neighbours are different slots at the same step, and a minibatch has at least 64
+// packets.
 void Deal(absl::Span<const int32_t> samples, int minibatches, RandomStream random,
           absl::Span<int32_t> dealt);
 

@@ -6,7 +6,6 @@
 #include "absl/types/span.h"
 #include "hwy/aligned_allocator.h"
 
-
 // clang-format off
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "nn/dense.cc"
@@ -128,7 +127,7 @@ const float* InputTile(const DenseInput& input, int64_t width, int64_t first, in
       hn::StoreU(hn::LoadU(d, from + width - kLanes), d, to + width - kLanes);
     }
   }
-  
+
   return tile;
 }
 

@@ -17,7 +17,8 @@ using torch::autograd::variable_list;
 // operations and exponentiates the logits again.
 // NOLINTBEGIN(readability-identifier-naming): LibTorch calls these by name.
 struct CategoricalFunction : torch::autograd::Function<CategoricalFunction> {
-  static variable_list forward(AutogradContext* context, const Tensor& logits, const Tensor& action) {
+  static variable_list forward(AutogradContext* context, const Tensor& logits,
+                               const Tensor& action) {
     const Tensor log_p = logits.log_softmax(0);
     const Tensor p = log_p.exp();
     const Tensor p_log_p = p * log_p;
@@ -29,10 +30,12 @@ struct CategoricalFunction : torch::autograd::Function<CategoricalFunction> {
   // d log p(a) / d logit = onehot(a) - p, and d H / d logit = -p log p - p H.
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
     const variable_list saved = context->get_saved_variables();
-    const auto& [action, p, p_log_p, negative_entropy] = std::tie(saved[0], saved[1], saved[2], saved[3]);
+    const auto& [action, p, p_log_p, negative_entropy] =
+        std::tie(saved[0], saved[1], saved[2], saved[3]);
     const auto& [of_log_prob, of_entropy] = std::tie(gradients[0], gradients[1]);
     const Tensor gradient = p * (negative_entropy * of_entropy).sub_(of_log_prob);
-    return {gradient.addcmul_(p_log_p, of_entropy, -1).scatter_add_(0, action, of_log_prob), Tensor()};
+    return {gradient.addcmul_(p_log_p, of_entropy, -1).scatter_add_(0, action, of_log_prob),
+            Tensor()};
   }
 };
 // NOLINTEND(readability-identifier-naming)

@@ -1,0 +1,38 @@
+"""Starts Troupe for the benchmarks, as a user would."""
+
+import json
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+TROUPE = ROOT / "scripts" / "troupe"
+REFERENCE = ROOT / "bench" / "reference.yaml"
+
+
+def json_from(*command: str | Path) -> dict[str, Any]:
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        raise SystemExit(done.stderr)
+    result: dict[str, Any] = json.loads(done.stdout)
+    return result
+
+
+def train(config: Path, *overrides: str) -> dict[str, Any]:
+    """The run's summary, with `troupe eval`'s mean return as `eval_return`."""
+    with tempfile.TemporaryDirectory() as directory:
+        summary = json_from(TROUPE, "train", config, *overrides, "--run-dir", directory, "--json")
+        scores = json_from(TROUPE, "eval", directory, "--episodes=10000", "--json")
+    return summary | {"eval_return": scores["return_mean"]}
+
+
+def hardware() -> str:
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    facts = {
+        key.strip(): value.strip() for key, _, value in (line.partition(":") for line in lines)
+    }
+    simd = [name for name in ("avx2", "avx512f") if name in facts.get("flags", "").split()]
+    model = f"{facts.get('model name')} (family {facts.get('cpu family')})"
+    return f"{len(os.sched_getaffinity(0))} cores of {model}, with {' and '.join(simd) or 'no AVX'}"

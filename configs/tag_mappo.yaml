@@ -1,0 +1,17 @@
+# Opposing teams learn in one run, so read each policy's return and not their mean.
+env:
+  name: mpe/simple_tag
+total_steps: 6_000_000
+rollout: {envs: 128, length: 32}
+model: {hidden: [64, 64], activation: relu}
+algorithm:
+  name: mappo
+  epochs: 4
+  minibatches: 8
+  gamma: 0.9
+  gae_lambda: 0.8
+  learning_rate: 2e-3
+  learning_rate_schedule: linear
+policies:
+  hunters: {agents: ["adversary_*"]}
+  prey: {agents: ["agent_*"]}

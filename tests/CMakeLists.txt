@@ -1,0 +1,29 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+troupe_library(test_support SOURCES support/games.cc USES troupe_play GTest::gmock GTest::gmock_main)
+
+# Two programs, because LibTorch and gRPC do not mix, and most tests should start at once.
+add_executable(
+  unit-tests
+  core/config_test.cc core/storage_test.cc core/wire_test.cc
+  envs/conformance_test.cc
+  learner/checkpoint_test.cc learner/reception_test.cc learner/rounds_test.cc learner/service_test.cc
+  learner/threads_test.cc learner/transitions_test.cc
+  monitor/ppr_test.cc
+  nn/categorical_test.cc
+  play/rollout_test.cc)
+target_link_libraries(unit-tests PRIVATE troupe_learner_service troupe_monitor troupe_test_support)
+
+add_executable(torch-tests learner/algorithm_test.cc learner/kernel_test.cc learner/ppo_test.cc)
+target_link_libraries(torch-tests PRIVATE troupe_algorithms troupe_test_support)
+
+add_executable(replay envs/replay_main.cc)
+target_link_libraries(replay PRIVATE troupe_envs)
+
+# The tests' own code is slow to optimise and quick to run.
+foreach(target troupe_test_support unit-tests torch-tests replay)
+  target_compile_options(${target} PRIVATE -O0)
+endforeach()
+gtest_discover_tests(unit-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+gtest_discover_tests(torch-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)

@@ -1,0 +1,115 @@
+#include <string>
+
+#include "absl/strings/str_replace.h"
+#include "core/document.h"
+#include "core/settings.h"
+#include "tests/support/games.h"
+#include "tests/support/testing.h"
+
+namespace troupe {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::SizeIs;
+
+constexpr std::string_view kLeast = "env:\n  name: mpe/simple_tag\nalgorithm:\n  name: mappo\n";
+
+absl::StatusOr<RunPlan> With(std::string_view more) {
+  return PlanFromYaml(absl::StrCat(kLeast, more));
+}
+
+TEST(Config, NeedsOnlyTheEnvironmentAndTheAlgorithm) {
+  const RunPlan plan = Must(With(""));
+  EXPECT_THAT(plan.config.model().hidden(), ElementsAre(64, 64));
+  EXPECT_THAT(plan.policies, SizeIs(2));
+  EXPECT_EQ(ErrorOf(PlanFromYaml("algorithm: {name: ippo}")), "run.yaml: env.name is required");
+}
+
+TEST(Config, ReadsValuesAsPeopleWriteThem) {
+  const std::string yaml = absl::StrCat(
+      "\xEF\xBB\xBF", kLeast,
+      "  Learning-Rate: 3e-4\n  clip_values: False\ntotal_steps: 1e7\nseed: 10_000\ndevice: CPU\n");
+  const v1::Config config = Must(PlanFromYaml(absl::StrReplaceAll(yaml, {{"\n", "\r\n"}}))).config;
+  EXPECT_EQ(config.algorithm().learning_rate(), 3e-4);
+  EXPECT_FALSE(config.algorithm().clip_values());
+  EXPECT_EQ(config.total_steps(), 10'000'000);
+  EXPECT_EQ(config.seed(), 10'000);
+  EXPECT_EQ(config.device(), v1::DEVICE_CPU);
+}
+
+TEST(Config, ErrorsNameTheLineAndTheFix) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"  epoch: 4", R"(run.yaml:5: unknown key "epoch"; did you mean "epochs"?)"},
+      {"gamma: 0.9",
+       R"(run.yaml:5: unknown key "gamma"; did you mean to put it under "algorithm"?)"},
+      {"  gamma: 1.5", "run.yaml:5: algorithm.gamma must be at least 0 and at most 1, not 1.5"},
+      {"  gamma: 0,9", "run.yaml:5: algorithm.gamma must be a number, such as 0.5"},
+      {"  gamma: .nan", "must be a number"},
+      {"  epochs: 2.5", "run.yaml:5: algorithm.epochs must be a whole number"},
+      {"  epochs:", "not empty"},
+      {"  name: ippo", R"(run.yaml:5: "name" is given twice)"},
+      {"device: gpu0", "run.yaml:5: device cannot be"},
+      {"  value_loss: squared\n  huber_delta: 1",
+       "run.yaml:6: algorithm.huber_delta has no effect unless algorithm.value_loss is huber"},
+      {"model: {initial_log_std: -1}", "run.yaml:5: model.initial_log_std has no effect"},
+      {"model: [1", "not valid YAML"},
+      {"---\nseed: 2", "a second document"},
+      {"a: &a [*a]", "past the limit"},
+      {"rollout: {envs: 131072, length: 65536}", "lower rollout.envs"},
+      {"policies:\n  hunters: {agents: [adversary_*]}", "run.yaml:5: agent_0 has no policy"},
+      {"policies:\n  all: {agents: ['*']}", "run.yaml:6: adversary_0 and agent_0 cannot share"},
+      {"policies:\n  prey: {agents: [agent0]}", R"(did you mean "agent_0"?)"},
+      {"policies:\n  a: {agents: agent_0}\n  b: {agents: agent_0}", "agent_0 is in both"},
+      {"policies:\n  =1+1: {agents: agent_0}", "must be a letter"},
+  };
+  for (const auto& [yaml, error] : cases) EXPECT_THAT(ErrorOf(With(yaml)), HasSubstr(error));
+}
+
+TEST(Config, RefusesASettingThatTheAlgorithmWouldIgnore) {
+  EXPECT_THAT(
+      ErrorOf(PlanFromYaml(
+          "env: {name: mpe/simple_tag}\nalgorithm: {name: ippo, critic_input: state}")),
+      HasSubstr("run.yaml:2: algorithm.critic_input has no effect unless algorithm.name is mappo"));
+}
+
+TEST(Config, ChecksTheEnvironmentsOwnParameters) {
+  EXPECT_THAT(ErrorOf(PlanFromYaml(
+                  "algorithm: {name: ippo}\nenv:\n  name: mpe/simple_spread\n  params:\n    N: 0")),
+              HasSubstr("run.yaml:5: env.params.N must be at least 1"));
+  EXPECT_THAT(ErrorOf(PlanFromYaml("algorithm: {name: ippo}\nenv: {name: simple_spread_v3}")),
+              HasSubstr(R"(did you mean "mpe/simple_spread"?)"));
+}
+
+TEST(Config, OverridesWinAndAreBlamedForTheirOwnMistakes) {
+  Document document = Must(Document::Parse(std::string(kLeast), "run.yaml"));
+  ASSERT_OK(document.Override("model.hidden=[8, 9]"));
+  ASSERT_OK(document.Override("env.params.num_good=2"));
+  const RunPlan plan = Must(PlanRun(document));
+  EXPECT_THAT(plan.config.model().hidden(), ElementsAre(8, 9));
+  EXPECT_EQ(plan.env.agent_count(), 5);
+  ASSERT_OK(document.Override("sed=2"));
+  EXPECT_THAT(ErrorOf(PlanRun(document)), HasSubstr(R"(argument "sed=2": unknown key)"));
+  EXPECT_THAT(ErrorOf(document.Override("seed")), HasSubstr("expected key=value"));
+}
+
+TEST(Config, ResolvedFormReadsBackTheSame) {
+  const RunPlan plan = Must(
+      With("  clip_values: no\n  critic_learning_rate: 1e-5\npolicies:\n"
+           "  'on': {agents: ['*y_[02]']}\n  b: {agents: adversary_1}\n  c: {agents: agent_0}"));
+  const RunPlan again = Must(PlanFromYaml(plan.ResolvedYaml()));
+  EXPECT_EQ(again.ResolvedYaml(), plan.ResolvedYaml());
+  EXPECT_EQ(again.policies[0].name, "on");
+  EXPECT_THAT(again.policies[0].agents, ElementsAre(0, 2));
+}
+
+TEST(Config, AResumeMayChangeOnlyWhatLeavesLearningAlone) {
+  const v1::Config before = Must(With("")).config;
+  EXPECT_THAT(ForbiddenChanges(before, Must(With("actors: 9\ntotal_steps: 5")).config), IsEmpty());
+  EXPECT_THAT(ForbiddenChanges(before, Must(With("  epochs: 9")).config),
+              ElementsAre("algorithm.epochs was 4 and is now 9"));
+}
+
+}  // namespace
+}  // namespace troupe

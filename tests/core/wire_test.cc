@@ -1,0 +1,61 @@
+#include <cmath>
+
+#include "core/wire.h"
+#include "play/rollout.h"
+#include "tests/support/games.h"
+#include "tests/support/testing.h"
+
+namespace troupe {
+namespace {
+
+using testing::HasSubstr;
+using testing::SizeIs;
+
+class Wire : public testing::Test {
+ protected:
+  Wire() { Must(rollout_.Play(0, FirstSlots(3), RandomLineUp(spec()), played_)); }
+
+  const EnvSpec& spec() const { return rollout_.spec(); }
+  v1::Trajectory Encoded() const {
+    v1::Trajectory message;
+    EncodeTrajectory(played_, message);
+    return message;
+  }
+  std::string Refusal(const v1::Trajectory& message) const {
+    return ErrorOf(DecodeTrajectory(message, spec(), 7));
+  }
+
+  Rollout rollout_{MakeTurnGame(), 1, 7};
+  Trajectory played_{spec()};
+};
+
+TEST_F(Wire, CarriesEveryColumnAndEpisode) {
+  const Trajectory decoded = Must(DecodeTrajectory(Encoded(), spec(), 7));
+  EXPECT_EQ(Bytes(decoded), Bytes(played_));
+  EXPECT_THAT(decoded.endings, SizeIs(3));
+}
+
+TEST_F(Wire, RefusesAnyColumnOfTheWrongSize) {
+  for (int c = 0; c < Encoded().columns_size(); ++c) {
+    v1::Trajectory message = Encoded();
+    message.mutable_columns(c)->mutable_data()->push_back(0);
+    EXPECT_THAT(Refusal(message), HasSubstr(message.columns(c).name()));
+  }
+  EXPECT_THAT(Refusal(v1::Trajectory()), HasSubstr("no slots"));
+}
+
+TEST_F(Wire, NamesTheEnvironmentAgentAndFieldOfANaN) {
+  played_.outcomes.reward().Row<float>(4)[1] = NAN;
+  EXPECT_THAT(Refusal(Encoded()), HasSubstr("test/turns: reward[0] of second is nan"));
+}
+
+TEST_F(Wire, RefusesActionsThatAreOutOfRangeOrMasked) {
+  int32_t* action = played_.decisions.action(0).Row<int32_t>(0);
+  played_.frames.action_mask(0).Row<uint8_t>(0)[action[0]] = 0;
+  EXPECT_THAT(Refusal(Encoded()), HasSubstr("its mask forbids"));
+  action[0] = 3;
+  EXPECT_THAT(Refusal(Encoded()), HasSubstr("is not in its action space"));
+}
+
+}  // namespace
+}  // namespace troupe

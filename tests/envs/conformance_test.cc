@@ -1,0 +1,126 @@
+#include <functional>
+#include <set>
+
+#include "absl/strings/str_replace.h"
+#include "core/trajectory_check.h"
+#include "envs/registry.h"
+#include "play/rollout.h"
+#include "tests/support/games.h"
+#include "tests/support/testing.h"
+
+namespace troupe {
+namespace {
+
+using testing::SizeIs;
+
+// What every environment must do. Registering one is enough to put it here.
+struct Subject {
+  std::string name;
+  std::function<std::unique_ptr<Environment>()> make;
+};
+
+void PrintTo(const Subject& subject, std::ostream* out) { *out << subject.name; }
+
+std::vector<Subject> Subjects() {
+  std::vector<Subject> subjects = {{"turns", MakeTurnGame}, {"aim", MakeAimGame}};
+  for (const EnvEntry& entry : RegisteredEnvironments()) {
+    const std::string name = absl::StrReplaceAll(entry.name, {{"/", "_"}});
+    subjects.push_back({name, [entry] { return Must(entry.make(entry.name, "{}")); }});
+    constexpr std::string_view kContinuous = R"({"continuous_actions": true})";
+    if (!entry.make(entry.name, kContinuous).ok()) continue;
+    subjects.push_back(
+        {name + "_continuous", [=] { return Must(entry.make(entry.name, kContinuous)); }});
+  }
+  return subjects;
+}
+
+class Conformance : public testing::TestWithParam<Subject> {
+ protected:
+  static constexpr int kLength = 33;
+
+  static Rollout NewRollout(uint64_t seed = 1) { return {GetParam().make(), seed, kLength}; }
+
+  Trajectory Play(Rollout& rollout, int64_t round, const std::vector<int>& slots) const {
+    Trajectory trajectory(spec_);
+    Must(rollout.Play(round, slots, RandomLineUp(spec_), trajectory));
+    return trajectory;
+  }
+
+  std::vector<std::string> Lane(const Trajectory& whole, int lane) const {
+    Trajectory slice(spec_);
+    Slice(whole, lane, 1, slice);
+    return Bytes(slice);
+  }
+
+  EnvSpec spec_ = GetParam().make()->spec();
+};
+
+TEST_P(Conformance, DescribesItself) {
+  EXPECT_FALSE(spec_.version.empty());
+  std::set<std::string> agents;
+  std::set<std::string> spaces;
+  for (const AgentGroup& group : spec_.groups) {
+    agents.insert(group.agents.begin(), group.agents.end());
+    spaces.insert(Describe(group.observation) + Describe(group.action));
+    EXPECT_GT(group.observation.size(), 0);
+  }
+  EXPECT_THAT(agents, SizeIs(spec_.agent_count()));
+  EXPECT_THAT(spaces, SizeIs(spec_.groups.size())) << "alike agents belong in one group";
+}
+
+TEST_P(Conformance, GivesValidTrajectoriesWhoseEpisodesEnd) {
+  Rollout rollout = NewRollout();
+  const Trajectory trajectory = Play(rollout, 0, FirstSlots(5));
+  ASSERT_OK(CheckTrajectory(spec_, trajectory));
+  EXPECT_GE(trajectory.episodes.rows(), 5);
+}
+
+TEST_P(Conformance, WritesEveryColumn) {
+  Trajectory dirty(spec_);
+  dirty.Reshape(kLength, FirstSlots(3));
+  for (Table* table : std::initializer_list<Table*>{&dirty.frames, &dirty.outcomes}) {
+    for (Column& column : table->columns()) std::ranges::fill(column.bytes(), std::byte{0x55});
+  }
+  ASSERT_OK(NewRollout().Play(0, FirstSlots(3), RandomLineUp(spec_), dirty));
+  Rollout clean = NewRollout();
+  EXPECT_EQ(Bytes(dirty), Bytes(Play(clean, 0, FirstSlots(3))));
+}
+
+TEST_P(Conformance, SlotsAndSeedsPlayDifferentEpisodes) {
+  Rollout one = NewRollout(1);
+  Rollout two = NewRollout(2);
+  const Trajectory first = Play(one, 0, {0, 1});
+  EXPECT_NE(Lane(first, 0), Lane(first, 1));
+  EXPECT_NE(Lane(first, 0), Lane(Play(two, 0, {0}), 0));
+}
+
+TEST_P(Conformance, ASlotPlaysTheSameBitsInAnyCompanyAndThroughResizes) {
+  Rollout alone = NewRollout();
+  Rollout crowded = NewRollout();
+  for (int64_t round = 0; const int count : {37, 20, 41}) {
+    EXPECT_EQ(Lane(Play(alone, round, {19}), 0), Lane(Play(crowded, round, FirstSlots(count)), 19));
+    ++round;
+  }
+}
+
+TEST_P(Conformance, HasAStateExactlyIfItSaysSo) {
+  const std::unique_ptr<Environment> env = GetParam().make();
+  Frames frames(spec_);
+  frames.Resize(2);
+  ASSERT_OK(env->Resize(2));
+  ASSERT_OK(env->Reset({{0, 1}, {1, 2}}, {frames, 0}));
+  const absl::StatusOr<std::vector<double>> state = env->GetState(0);
+  ASSERT_EQ(state.ok(), spec_.Has(Ability::kSetState));
+  if (!state.ok()) return;
+  ASSERT_OK(env->SetState(1, *state, {frames, 0}));
+  for (const Column& column : frames.columns()) {
+    EXPECT_EQ(column.bytes().first(column.row_bytes()), column.bytes().last(column.row_bytes()));
+  }
+  EXPECT_FALSE(env->SetState(1, {1.0}, {frames, 0}).ok());
+}
+
+INSTANTIATE_TEST_SUITE_P(Every, Conformance, testing::ValuesIn(Subjects()),
+                         testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace troupe

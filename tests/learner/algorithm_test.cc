@@ -1,0 +1,187 @@
+#include <cmath>
+
+#include "absl/strings/str_format.h"
+#include "core/settings.h"
+#include "envs/registry.h"
+#include "learner/algorithm.h"
+#include "learner/mailbox.h"
+#include "learner/trainer.h"
+#include "play/evaluate.h"
+#include "play/rollout.h"
+#include "play/scores.h"
+#include "tests/support/games.h"
+#include "tests/support/testing.h"
+
+namespace troupe {
+namespace {
+
+using testing::ElementsAre;
+using testing::FloatNear;
+using testing::HasSubstr;
+using testing::Pointwise;
+
+// What every algorithm must do. Naming one in config.proto is enough to put it here.
+std::vector<std::string> AlgorithmNames() {
+  std::vector<std::string> names;
+  for (int i = 1; i < v1::AlgorithmName_descriptor()->value_count(); ++i) {
+    names.push_back(ChoiceName(*v1::AlgorithmName_descriptor()->value(i)));
+  }
+  return names;
+}
+
+// A run in one thread, with no lag.
+struct Session {
+  Session(std::unique_ptr<Environment> env, const std::string& yaml)
+      : plan(PlanFor(env->spec(), yaml)),
+        rollout(std::move(env), 1, plan.config.rollout().length()) {}
+
+  LineUp Seats() const { return Must(SeatByName(plan.env, algorithm->Policies())); }
+
+  Trajectory Play() {
+    Trajectory trajectory(plan.env);
+    Must(rollout.Play(round++, FirstSlots(plan.config.rollout().envs()), Seats(), trajectory));
+    return trajectory;
+  }
+
+  absl::StatusOr<std::vector<Measurement>> Learn(const Trajectory& trajectory) {
+    return Must(algorithm->Prepare(transitions.Close({trajectory}), round))();
+  }
+
+  RunPlan plan;
+  Rollout rollout;
+  std::unique_ptr<Algorithm> algorithm = Must(MakeAlgorithm(plan));
+  Transitions transitions{plan.env};
+  int64_t round = 0;
+};
+
+class EveryAlgorithm : public testing::TestWithParam<std::string> {
+ protected:
+  static std::string Yaml(std::string_view algorithm, std::string_view more) {
+    return absl::StrFormat("device: cpu\nalgorithm: {name: %s, %s}\n%s", GetParam(), algorithm,
+                           more);
+  }
+
+  static double TrainedReturn(std::unique_ptr<Environment> (*make)(), std::string_view more) {
+    Session session(make(), Yaml("learning_rate: 0.003",
+                                 absl::StrCat("rollout: {envs: 64, length: 7}\n", more)));
+    for (int i = 0; i < 60; ++i) Must(session.Learn(session.Play()));
+    const Episodes episodes = Must(Evaluate(make(), session.Seats(), {.choice = Choice::kGreedy}));
+    return Score(session.plan.env, session.plan.policies, episodes).return_mean;
+  }
+};
+
+TEST_P(EveryAlgorithm, SolvesAMaskedTurnBasedGameWhoseRewardsComeLate) {
+  EXPECT_EQ(TrainedReturn(MakeTurnGame, "model: {agent_id: true}"), 2);
+  EXPECT_EQ(TrainedReturn(MakeTurnGame, "policies: {a: {agents: first}, b: {agents: second}}"), 2);
+}
+
+TEST_P(EveryAlgorithm, SolvesAContinuousTask) { EXPECT_GT(TrainedReturn(MakeAimGame, ""), -0.3); }
+
+TEST_P(EveryAlgorithm, LearnsInBfloat16) {
+  EXPECT_EQ(TrainedReturn(MakeTurnGame, "precision: bfloat16\nmodel: {hidden: 16}"), 2);
+}
+
+TEST_P(EveryAlgorithm, FindsTheActorsProbabilitiesUnchangedBeforeItsFirstStep) {
+  for (const char* params : {"{}", R"({"continuous_actions": true})"}) {
+    Session session(Must(MakeEnvironment("mpe/simple_tag", params)),
+                    Yaml("epochs: 1, minibatches: 1, learning_rate: 0.05",
+                         "rollout: {envs: 5, length: 30}\nmodel: {agent_id: true}\n"
+                         "policies: {a: {agents: ['adversary_[02]']}, b: {agents: adversary_1}, c: "
+                         "{agents: agent_0}}"));
+    Must(session.Learn(session.Play()));
+    int checked = 0;
+    for (const Measurement& measured : Must(session.Learn(session.Play()))) {
+      if (measured.quantity.name != "approximate_kl") continue;
+      EXPECT_NEAR(measured.value, 0, 1e-6) << measured.network;
+      ++checked;
+    }
+    EXPECT_EQ(checked, 3);
+  }
+}
+
+TEST_P(EveryAlgorithm, GoesOnFromACheckpointWithTheSameBits) {
+  const std::string yaml = Yaml("", "rollout: {envs: 64, length: 24}\nlearner: {threads: 3}");
+  Session original(MakeAimGame(), yaml);
+  Session resumed(MakeAimGame(), yaml);
+  Must(original.Learn(original.Play()));
+  ASSERT_OK(resumed.algorithm->Load(original.algorithm->Save()));
+  const Trajectory next = original.Play();
+  resumed.round = original.round;
+  Must(original.Learn(next));
+  Must(resumed.Learn(next));
+  EXPECT_EQ(resumed.algorithm->Save(), original.algorithm->Save());
+}
+
+// With one minibatch, an update is a sum over slots. Were any row credited to another slot or
+// shard, their order would matter.
+TEST_P(EveryAlgorithm, LearnsTheSameWhateverTheOrderOfSlotsAndTheThreads) {
+  const auto learn = [](bool reversed) {
+    Session session(Must(MakeEnvironment("mpe/simple_adversary", "{}")),
+                    Yaml("minibatches: 1, adam_epsilon: 0.01",
+                         absl::StrCat("rollout: {envs: 40, length: 30}\nlearner: {threads: ",
+                                      reversed ? 5 : 1, "}")));
+    Trajectory trajectory = session.Play();
+    if (reversed) std::ranges::reverse(trajectory.slots);
+    Must(session.Learn(trajectory));
+    return session.algorithm->Save();
+  };
+  const Arrays reversed = learn(true);
+  for (const auto& [name, array] : learn(false)) {
+    EXPECT_THAT(reversed.at(name).values, Pointwise(FloatNear(2e-5), array.values)) << name;
+  }
+}
+
+TEST_P(EveryAlgorithm, IgnoresWhatIdleAgentsSeeAndDo) {
+  const auto learn = [](uint8_t noise) {
+    Session session(MakeTurnGame(), Yaml("", "rollout: {envs: 8, length: 10}"));
+    Trajectory trajectory = session.Play();
+    for (int64_t i = 0; i < 2 * trajectory.decisions.rows(); ++i) {
+      if (trajectory.frames.active().Row<uint8_t>(0)[i] != 0) continue;
+      trajectory.frames.observation(0).Row<uint8_t>(0)[3 * i] = noise;
+      trajectory.decisions.log_prob(0).Row<float>(0)[2 * i] = noise;
+    }
+    Must(session.Learn(trajectory));
+    return session.algorithm->Save();
+  };
+  EXPECT_EQ(learn(0), learn(200));
+}
+
+TEST_P(EveryAlgorithm, StaysFiniteWithOneSampleOrNone) {
+  Session session(MakeTurnGame(), Yaml("minibatches: 1", "rollout: {envs: 1, length: 1}"));
+  for (int i = 0; i < 12; ++i) ASSERT_OK(session.Learn(session.Play()).status());
+}
+
+TEST_P(EveryAlgorithm, FailsRatherThanKeepANumberThatIsNotFinite) {
+  Session session(MakeAimGame(), Yaml("", "rollout: {envs: 4, length: 4}"));
+  Trajectory trajectory = session.Play();
+  std::fill_n(trajectory.outcomes.reward().Row<float>(0), 16, 3e38F);
+  EXPECT_THAT(ErrorOf(session.Learn(trajectory)), HasSubstr("diverged"));
+}
+
+TEST_P(EveryAlgorithm, IsPlayedWithWeightsThatLagByExactlyPolicyLag) {
+  Session session(MakeAimGame(),
+                  Yaml("", "rollout: {envs: 2, length: 2}\npolicy_lag: 2\ntotal_steps: 40"));
+  Rounds rounds(2, 1);
+  std::vector<int64_t> versions;
+  ActorId actor = 0;
+  const LineUp seats = session.Seats();
+  Mailbox<Lease> leases(10, [&](const Lease& lease) {
+    versions.push_back(lease.weights->version);
+    Trajectory trajectory(session.plan.env);
+    Must(session.rollout.Play(lease.round, lease.slots, seats, trajectory));
+    Must(rounds.Deliver(actor, lease.round, std::move(trajectory)));
+  });
+  actor = rounds.Join([&](const Lease& lease) { leases.Post(lease); });
+  Progress progress(session.plan.env);
+  progress.rounds = 4;  // as after a resume
+  ASSERT_OK(Trainer(session.plan, *session.algorithm, rounds, progress)
+                .Run([] { return false; }, [](const RoundResult&) {}));
+  leases.Drain();
+  EXPECT_THAT(versions, ElementsAre(4, 4, 4, 5, 6, 7));
+}
+
+INSTANTIATE_TEST_SUITE_P(Named, EveryAlgorithm, testing::ValuesIn(AlgorithmNames()),
+                         [](const auto& test) { return test.param; });
+
+}  // namespace
+}  // namespace troupe

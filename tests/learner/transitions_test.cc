@@ -1,0 +1,115 @@
+#include <array>
+
+#include "learner/minibatches.h"
+#include "learner/transitions.h"
+#include "tests/support/games.h"
+#include "tests/support/testing.h"
+
+namespace troupe {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+struct Step {
+  std::array<uint8_t, 2> active;
+  std::array<float, 2> reward = {};
+  Ending ending = Ending::kNone;
+  std::array<uint8_t, 2> terminated = {};
+};
+
+// Of one agent. Frames are told apart by the number in their state.
+struct Closed {
+  float from;
+  float reward;
+  Link link;
+  float to;  // 0 after termination
+
+  bool operator==(const Closed&) const = default;
+};
+
+class TransitionsTest : public testing::Test {
+ protected:
+  // Frames are numbered from `first`, and a final frame is -1. The last step is the bootstrap row.
+  std::vector<Closed> Close(int agent, float first, const std::vector<Step>& steps,
+                            bool restarted = false) {
+    Trajectory round(spec_);
+    round.Reshape(static_cast<int>(steps.size()) - 1, {0});
+    *round.lanes.restarted().Row<uint8_t>(0) = restarted ? 1 : 0;
+    for (int t = 0; t <= round.steps; ++t) {
+      *round.frames.state().Row<float>(t) = first + static_cast<float>(t);
+      std::ranges::copy(steps[t].active, round.frames.active().Row<uint8_t>(t));
+      if (t == round.steps) break;
+      std::ranges::copy(steps[t].reward, round.outcomes.reward().Row<float>(t));
+      std::ranges::copy(steps[t].terminated, round.outcomes.terminated().Row<uint8_t>(t));
+      *round.outcomes.ending().Row<Ending>(t) = steps[t].ending;
+    }
+    round.IndexEndings();
+    std::fill_n(round.finals.state().Row<float>(0), round.finals.rows(), -1);
+
+    const Batch& batch = transitions_.Close({round});
+    const auto* states = batch.trajectory.frames.state().Row<float>(0);
+    std::vector<Closed> closed;
+    for (const int32_t row : ClosedTransitions(batch.links, {agent})) {
+      const Link link = batch.links.link().Row<Link>(row)[agent];
+      closed.push_back({states[row], batch.links.reward().Row<float>(row)[agent], link,
+                        link == Link::kTerminated
+                            ? 0
+                            : states[batch.links.next_frame().Row<int32_t>(row)[agent]]});
+    }
+    return closed;
+  }
+
+  EnvSpec spec_ = MakeTurnGame()->spec();
+  Transitions transitions_{spec_};
+};
+
+TEST_F(TransitionsTest, ATimeLimitBootstrapsFromTheFinalFrame) {
+  EXPECT_THAT(Close(0, 10, {{{1, 1}, {1, 0}, Ending::kTruncated}, {{1, 1}, {2, 0}}, {{1, 1}}}),
+              ElementsAre(Closed{10, 1, Link::kTruncated, -1}, Closed{11, 2, Link::kNext, 12}));
+}
+
+TEST_F(TransitionsTest, AnAgentThatDiesGetsItsLastRewardAndNoMoreSamples) {
+  EXPECT_THAT(
+      Close(1, 10,
+            {{{1, 1}, {0, -5}, Ending::kNone, {0, 1}}, {{1, 0}, {}, Ending::kTruncated}, {{1, 1}}}),
+      ElementsAre(Closed{10, -5, Link::kTerminated, 0}));
+}
+
+TEST_F(TransitionsTest, AnAgentThatIsDoneAsItAppearsHasNoSample) {
+  EXPECT_THAT(Close(1, 10, {{{1, 0}, {0, 3}, Ending::kNone, {0, 1}}, {{1, 0}}}), IsEmpty());
+}
+
+TEST_F(TransitionsTest, ALossOnTheOpponentsMoveReachesMyActionOfTwoRoundsBefore) {
+  EXPECT_THAT(Close(0, 10, {{{1, 0}, {1, 0}}, {{0, 1}}}), IsEmpty());
+  EXPECT_THAT(Close(0, 11, {{{0, 1}, {2, 0}}, {{0, 1}}}), IsEmpty());
+  EXPECT_THAT(Close(0, 12, {{{0, 1}, {-10, 10}, Ending::kTerminated}, {{1, 0}}}),
+              ElementsAre(Closed{10, -7, Link::kTerminated, 0}));
+}
+
+TEST_F(TransitionsTest, AMovedSlotTruncatesWhatWasOpen) {
+  EXPECT_THAT(Close(0, 10, {{{1, 0}, {1, 0}}, {{0, 1}}}), IsEmpty());
+  EXPECT_THAT(Close(0, 50, {{{1, 1}, {4, 0}}, {{1, 1}}}, /*restarted=*/true),
+              ElementsAre(Closed{10, 1, Link::kTruncated, 11}, Closed{50, 4, Link::kNext, 51}));
+}
+
+TEST(Deal, DropsNoSampleWhateverTheSizes) {
+  for (const int count : {1, 2, 7, 100, 1031, 50'021}) {
+    for (const int minibatches : {1, 3, 7, 64}) {
+      const std::vector<int32_t> samples = FirstSlots(count);
+      std::vector<int32_t> dealt(count, -1);
+      Deal(samples, minibatches, RandomStream(1), absl::MakeSpan(dealt));
+      EXPECT_EQ(MinibatchStart(count, minibatches, minibatches), count);
+      if (count >= 100 && minibatches > 1) {
+        std::vector<int32_t> other(count);
+        Deal(samples, minibatches, RandomStream(2), absl::MakeSpan(other));
+        EXPECT_NE(dealt, other);
+      }
+      std::ranges::sort(dealt);
+      EXPECT_EQ(dealt, samples);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace troupe

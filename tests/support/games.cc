@@ -1,0 +1,177 @@
+#include "tests/support/games.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/document.h"
+#include "core/random.h"
+#include "core/wire.h"
+#include "tests/support/testing.h"
+
+namespace troupe {
+namespace {
+
+struct Lane {
+  RandomStream random{0};
+  int age = 0;
+  int cue = 0;
+  float owed = 0;
+};
+
+// The bookkeeping that both games share.
+class Game : public Environment {
+ public:
+  explicit Game(EnvSpec spec) : spec_(std::move(spec)) {}
+
+  const EnvSpec& spec() const override { return spec_; }
+
+  absl::Status Resize(int lanes) override {
+    lanes_.resize(lanes);
+    return absl::OkStatus();
+  }
+
+  absl::Status Reset(absl::Span<const EpisodeStart> starts, Rows<Frames> frames) override {
+    for (const auto [lane, seed] : starts) {
+      lanes_[lane] = {.random = RandomStream(seed)};
+      Deal(lanes_[lane], frames.table, frames.first + lane);
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Step(const Decisions& decisions, Rows<Outcomes> outcomes,
+                    Rows<Frames> next) override {
+    outcomes.table.ZeroRows(outcomes.first, std::ssize(lanes_));
+    for (int i = 0; i < std::ssize(lanes_); ++i) {
+      TROUPE_ASSIGN_OR_RETURN(*outcomes.table.ending().Row<Ending>(outcomes.first + i),
+                              Judge(lanes_[i], decisions.action(0), i,
+                                    outcomes.table.reward().Row<float>(outcomes.first + i)));
+      ++lanes_[i].age;
+      Deal(lanes_[i], next.table, next.first + i);
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  void Deal(Lane& lane, Frames& frames, int64_t row) {
+    lane.cue = static_cast<int>(lane.random.Below(3));
+    frames.ZeroRows(row, 1);
+    Show(lane, frames, row);
+  }
+
+  virtual void Show(const Lane& lane, Frames& frames, int64_t row) const = 0;
+  virtual absl::StatusOr<Ending> Judge(Lane& lane, const Column& actions, int row,
+                                       float* rewards) const = 0;
+
+  EnvSpec spec_;
+  std::vector<Lane> lanes_;
+};
+
+class TurnGame : public Game {
+ public:
+  TurnGame()
+      : Game({.name = "test/turns",
+              .version = "1",
+              .groups = {{.name = "player",
+                          .agents = {"first", "second"},
+                          .observation = {{3}, Dtype::kUint8},
+                          .action = ActionSpace::Discrete({3, 2}),
+                          .masked = true}},
+              .state_size = 1}) {}
+
+ private:
+  void Show(const Lane& lane, Frames& frames, int64_t row) const override {
+    *frames.state().Row<float>(row) = static_cast<float>(lane.age);
+    if (lane.age >= 4) return;
+    const int64_t mover = lane.age % 2;
+    frames.active().Row<uint8_t>(row)[mover] = 1;
+    frames.observation(0).Row<uint8_t>(row)[3 * mover + lane.cue] = 1;
+    uint8_t* mask = frames.action_mask(0).Row<uint8_t>(row) + 5 * mover;
+    std::fill_n(mask, 5, 1);
+    mask[(lane.cue + 1) % 3] = 0;
+  }
+
+  absl::StatusOr<Ending> Judge(Lane& lane, const Column& actions, int row,
+                               float* rewards) const override {
+    const int64_t mover = lane.age % 2;
+    rewards[1 - mover] = lane.owed;
+    if (lane.age == 4) return Ending::kTerminated;
+    const int32_t* action = actions.Row<int32_t>(row) + 2 * mover;
+    if (action[0] == (lane.cue + 1) % 3) return absl::InternalError("a masked action was taken");
+    lane.owed =
+        (action[0] == lane.cue ? 0.5F : 0) + ((action[1] == 1) == (lane.cue == 0) ? 0.5F : 0);
+    return Ending::kNone;
+  }
+};
+
+class AimGame : public Game {
+ public:
+  AimGame()
+      : Game({.name = "test/aim",
+              .version = "1",
+              .groups = {{.name = "archer",
+                          .agents = {"archer"},
+                          .observation = {{1}},
+                          .action = ActionSpace::Box(1, 2, 6)}}}) {}
+
+ private:
+  void Show(const Lane& lane, Frames& frames, int64_t row) const override {
+    *frames.active().Row<uint8_t>(row) = 1;
+    *frames.observation(0).Row<float>(row) = static_cast<float>(lane.cue - 1);
+  }
+
+  absl::StatusOr<Ending> Judge(Lane& lane, const Column& actions, int row,
+                               float* rewards) const override {
+    const float action = *actions.Row<float>(row);
+    if (action < 2 || action > 6) return absl::InternalError("an action was out of bounds");
+    rewards[0] = -std::abs(action - static_cast<float>(3 + lane.cue));
+    return lane.age == 2 ? Ending::kTruncated : Ending::kNone;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Environment> MakeTurnGame() { return std::make_unique<TurnGame>(); }
+std::unique_ptr<Environment> MakeAimGame() { return std::make_unique<AimGame>(); }
+
+absl::StatusOr<RunPlan> PlanFromYaml(const std::string& yaml) {
+  TROUPE_ASSIGN_OR_RETURN(const Document document, Document::Parse(yaml, "run.yaml"));
+  return PlanRun(document);
+}
+
+RunPlan PlanFor(const EnvSpec& spec, const std::string& yaml) {
+  RunPlan plan = Must(PlanFromYaml("env: {name: mpe/simple_spread}\n" + yaml));
+  plan.env = spec;
+  plan.policies = Must(MapPolicies(plan.config, spec));
+  return plan;
+}
+
+LineUp RandomLineUp(const EnvSpec& spec) {
+  std::vector<PolicyWeights> policies;
+  RandomStream random(7);
+  for (const AgentGroup& group : spec.groups) {
+    const NetworkShape shape{.inputs = static_cast<int>(group.observation.size()) + group.size(),
+                             .layers = {{13, Activation::kTanh}, {group.action.outputs()}},
+                             .log_stds = group.action.continuous() ? group.action.outputs() : 0};
+    std::vector<float> parameters(shape.parameter_count());
+    std::ranges::generate(parameters, [&] { return 0.3F * random.Normal(); });
+    policies.push_back({group.name, group.agents, /*agent_id=*/true, shape, parameters});
+  }
+  return Must(SeatByName(spec, policies));
+}
+
+std::vector<int> FirstSlots(int count) {
+  std::vector<int> slots(count);
+  std::iota(slots.begin(), slots.end(), 0);
+  return slots;
+}
+
+std::vector<std::string> Bytes(const Trajectory& trajectory) {
+  v1::Trajectory message;
+  EncodeTrajectory(trajectory, message);
+  std::vector<std::string> columns;
+  for (const v1::Column& column : message.columns()) columns.push_back(column.data());
+  return columns;
+}
+
+}  // namespace troupe

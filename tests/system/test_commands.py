@@ -1,0 +1,101 @@
+"""The `troupe` command, as its users meet it."""
+
+import csv
+import hashlib
+import shutil
+from pathlib import Path
+
+import pytest
+from processes import ENDLESS, ROUND, wait_for
+from safetensors.numpy import load_file
+
+ROOT = Path(__file__).parent.parent.parent
+
+
+def test_training_leaves_a_complete_run_directory(troupe):
+    summary = troupe.json("train", "small.yaml")
+    assert summary["finished"]
+    assert summary["env_steps"] == 11_000
+    assert summary["episodes"] == 11_000 // 25
+    assert summary == troupe.read("summary.json") | {"run_dir": "runs/small"}
+
+    weights = troupe.run_dir / "weights.safetensors"
+    assert hashlib.sha256(weights.read_bytes()).hexdigest() == summary["weights_sha256"]
+    assert load_file(weights)["agent/layers.0.weight"].shape == (16, 18)
+    with (troupe.run_dir / "metrics.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    assert [int(row["env_steps"]) for row in rows] == list(range(ROUND, 11_001, ROUND))
+    assert float(rows[-1]["return_mean"]) == pytest.approx(summary["return_mean"])
+    assert not (troupe.run_dir / "credentials").exists()
+
+    scores = troupe.json("eval", "runs/small", "--episodes=300")
+    assert scores["episodes"] == 300
+    assert scores["weights_sha256"] == summary["weights_sha256"]
+    assert scores["return_mean"] == pytest.approx(summary["return_mean"], abs=5)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [(), ("policy_lag=0", "env={name: mpe/simple_tag, params: {continuous_actions: true}}")],
+    ids=["spread", "continuous_tag"],
+)
+def test_a_seed_gives_the_same_weights_with_one_actor_and_with_three(troupe, settings):
+    def weights(*overrides):
+        return troupe.json("train", "small.yaml", *settings, *overrides)["weights_sha256"]
+
+    assert weights("actors=1") == weights("actors=3") != weights("seed=2")
+
+
+@pytest.mark.parametrize("config", sorted(ROOT.glob("configs/*.yaml")), ids=lambda path: path.stem)
+def test_every_shipped_configuration_trains(troupe, config):
+    assert troupe.json("train", config, "total_steps=20000")["finished"]
+
+
+def test_a_run_goes_further_on_request_and_is_never_overwritten(troupe):
+    first = troupe.json("train", "small.yaml")
+    again = ("train", "small.yaml", "--run-dir=runs/small")
+    assert troupe.json(*again) == first
+    assert "seed was 1 and is now 2" in troupe.run(*again, "seed=2", status=2)[1]
+    assert troupe.json(*again, "total_steps=22000")["episodes"] == 2 * first["episodes"]
+
+
+def test_a_run_stored_in_format_1_still_opens(troupe):
+    shutil.copytree(Path(__file__).parent / "format-1", troupe.run_dir)
+    stored = troupe.read("summary.json")
+    assert troupe.json("eval", "runs/small")["weights_sha256"] == stored["weights_sha256"]
+    resume = ("train", "runs/small/config.yaml", "--run-dir=runs/small")
+    assert troupe.json(*resume)["return_mean"] == stored["return_mean"]
+    assert troupe.json(*resume, "total_steps=2200")["env_steps"] == 2200
+
+
+def test_every_service_serves_metrics_and_the_monitor_raises_alarms(troupe):
+    troupe.start("train", "small.yaml", ENDLESS, "monitor.ppr.alpha=0.05")
+    wait_for(lambda: troupe.metric("actor-0", "actor_env_steps_total") > 0)
+    wait_for(lambda: troupe.metric("learner", "learner_entropy") > 0)
+    wait_for(lambda: troupe.metric("monitor", "monitor_alarms_total") > 0)
+    alarms = troupe.run_dir / "alarms.csv"
+    wait_for(lambda: alarms.exists() and ",return/agent,ppr\n" in alarms.read_text())
+
+
+def test_list_names_the_environments_and_algorithms(troupe):
+    listing = troupe.json("list")
+    assert listing["environments"][0]["params"]["N"] == 3
+    assert [algorithm["name"] for algorithm in listing["algorithms"]] == ["mappo", "ippo"]
+    assert "mpe/simple_push" in troupe.run("list")[0]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("trian",), 'did you mean "train"?'),
+        (("train",), "CONFIG is required"),
+        (("train", "absent.yaml"), "cannot open absent.yaml"),
+        (("train", "small.yaml", "algorithm.epoch=2"), 'did you mean "epochs"?'),
+        (("train", "small.yaml", "device=cuda"), "device is cuda, but"),
+        (("eval", "."), "is not a run directory"),
+        (("actor", "--credentials=absent"), "troupe credentials"),
+    ],
+)
+def test_a_mistake_exits_with_2_and_its_cause(troupe, monkeypatch, arguments, message):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    assert message in troupe.run(*arguments, status=2)[1]
