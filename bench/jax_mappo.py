@@ -1,12 +1,15 @@
 """The peer: MAPPO on JaxMARL's simple_spread, with a whole round under one jit.
 
-It reads the same configuration as Troupe, does the same work, and has the same savings: shared
-weights, one critic pass per env step, values computed in one batch after the rollout, resets only
-when an episode ends, and minibatches dealt in memory order. Compiling is not timed.
+It reads the same configuration as Troupe and does the same work: shared weights, one critic pass
+per env step, and a bootstrap at time limits. Compiling is not timed.
+
+By default it also has Troupe's savings: resets only when an episode ends, minibatches dealt in
+packets, and a loss whose long axis is last. --plain leaves those out, as JAX trainers usually do.
 """
 
 import argparse
 import contextlib
+import functools
 import json
 import math
 import sys
@@ -88,16 +91,16 @@ def forward(layers: Layers, x: Array) -> Array:
     return x @ layers[-1][0] + layers[-1][1]
 
 
-def policy_loss(policy: Layers, batch: dict[str, Array]) -> Array:
+def policy_loss(policy: Layers, batch: dict[str, Array], plain: bool) -> Array:
     observations = batch["observations"]
-    log_probs = jax.nn.log_softmax(
-        forward(policy, observations.reshape(-1, observations.shape[-1])).T, axis=0
-    )
-    taken = (log_probs * jax.nn.one_hot(batch["actions"].ravel(), MOVES, axis=0)).sum(0)
+    logits = forward(policy, observations.reshape(-1, observations.shape[-1]))
+    axis = 1 if plain else 0
+    log_probs = jax.nn.log_softmax(logits if plain else logits.T, axis=axis)
+    taken = (log_probs * jax.nn.one_hot(batch["actions"].ravel(), MOVES, axis=axis)).sum(axis)
     ratio = jnp.exp(taken - batch["log_probs"].ravel())
     advantages = batch["advantages"].ravel()
     surrogate = jnp.minimum(ratio * advantages, jnp.clip(ratio, 1 - CLIP, 1 + CLIP) * advantages)
-    entropy = -(jnp.exp(log_probs) * log_probs).sum(0)
+    entropy = -(jnp.exp(log_probs) * log_probs).sum(axis)
     return -(surrogate + ENTROPY_WEIGHT * entropy).mean()
 
 
@@ -114,7 +117,9 @@ def mean_and_deviation(moments: Array) -> tuple[Array, Array]:
 
 
 class Mappo:
-    def __init__(self, work: Workload) -> None:
+    def __init__(self, work: Workload, plain: bool) -> None:
+        self.plain = plain
+        self.losses = (functools.partial(policy_loss, plain=plain), critic_loss)
         self.work = work
         self.env = jaxmarl.make(
             "MPE_simple_spread_v3", num_agents=work.agents, num_landmarks=work.agents
@@ -154,9 +159,14 @@ class Mappo:
         # Every episode has the same length, so all end together.
         ended = worlds.step[0] >= EPISODE_LENGTH
         seen = self.stack(seen)
-        observations, worlds = jax.lax.cond(
-            ended, lambda: self.reset(reset_key), lambda: (seen, worlds)
-        )
+        if self.plain:
+            observations, worlds = jax.tree.map(
+                lambda new, old: jnp.where(ended, new, old), self.reset(reset_key), (seen, worlds)
+            )
+        else:
+            observations, worlds = jax.lax.cond(
+                ended, lambda: self.reset(reset_key), lambda: (seen, worlds)
+            )
         step = {
             "observations": run.observations,
             "actions": actions,
@@ -206,9 +216,7 @@ class Mappo:
         def descend(run: Run, rows: Array) -> tuple[Run, None]:
             minibatch = jax.tree.map(lambda x: x[rows], batch)
             networks, optimizers = [], []
-            for loss, network, state in zip(
-                (policy_loss, critic_loss), run.networks, run.optimizers, strict=True
-            ):
+            for loss, network, state in zip(self.losses, run.networks, run.optimizers, strict=True):
                 updates, next_state = self.optimizer.update(
                     jax.grad(loss)(network, minibatch), state
                 )
@@ -219,14 +227,22 @@ class Mappo:
             ), None
 
         key, deal_key = jax.random.split(run.key)
-        count = self.work.minibatches
-        size = len(batch["targets"]) // count
-        packet = math.gcd(size, PACKET)
-        turns = jax.random.randint(deal_key, (self.work.epochs, 1, size // packet), 0, count)
-        packets = jnp.arange(size // packet) * count + (turns + jnp.arange(count)[:, None]) % count
-        rows = packets[..., None] * packet + jnp.arange(packet)
-        learnt: Run = jax.lax.scan(descend, run._replace(key=key), rows.reshape(-1, size))[0]
+        learnt: Run = jax.lax.scan(descend, run._replace(key=key), self.deal(deal_key))[0]
         return learnt
+
+    def deal(self, key: Array) -> Array:
+        """The rows of each gradient step."""
+        count = self.work.minibatches
+        size = self.work.envs * self.work.length // count
+        if self.plain:
+            keys = jax.random.split(key, self.work.epochs)
+            return jax.vmap(lambda k: jax.random.permutation(k, count * size))(keys).reshape(
+                -1, size
+            )
+        packet = math.gcd(size, PACKET)
+        turns = jax.random.randint(key, (self.work.epochs, 1, size // packet), 0, count)
+        packets = jnp.arange(size // packet) * count + (turns + jnp.arange(count)[:, None]) % count
+        return (packets[..., None] * packet + jnp.arange(packet)).reshape(-1, size)
 
     def round(self, run: Run) -> tuple[Run, Array]:
         run, steps = jax.lax.scan(self.act, run, length=self.work.length)
@@ -238,10 +254,11 @@ def main() -> None:
     parser.add_argument("config", type=Path)
     parser.add_argument("--steps", type=int, required=True)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--plain", action="store_true")
     arguments = parser.parse_args()
 
     work = Workload.read(arguments.config)
-    mappo = Mappo(work)
+    mappo = Mappo(work, arguments.plain)
     play_round = jax.jit(mappo.round)
     run = mappo.start(arguments.seed)
     # Twice, because the first round's results may have other types than the start, and recompile.

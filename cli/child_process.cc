@@ -12,6 +12,7 @@
 #include <system_error>
 #include <utility>
 
+#include "core/log.h"
 #include "core/status.h"
 
 namespace troupe {
@@ -61,7 +62,14 @@ absl::StatusOr<std::unique_ptr<ChildProcess>> ChildProcess::Start(std::vector<st
   const File writing(ends[1]);
   const std::vector<char*> argv = Argv(command);
   const pid_t parent = getpid();
+  // Until the child has dropped this process's handler, that handler would swallow its SIGTERM.
+  sigset_t blocked;
+  sigset_t usual;
+  sigfillset(&blocked);
+  pthread_sigmask(SIG_SETMASK, &blocked, &usual);
   const pid_t pid = fork();
+  if (pid == 0) std::signal(SIGTERM, SIG_DFL);
+  pthread_sigmask(SIG_SETMASK, &usual, nullptr);
   if (pid < 0) return CannotRun(command[0]);
   if (pid == 0) {
     // Other threads' locks are held for ever here, so nothing may allocate.
@@ -80,13 +88,16 @@ ChildProcess::~ChildProcess() {
   waitpid(pid_, nullptr, 0);
 }
 
-std::optional<std::string> ChildProcess::PollFirstLine() {
+std::optional<std::string> ChildProcess::PollAnnouncement() {
   for (char letter = 0; output_.descriptor() >= 0 && read(output_.descriptor(), &letter, 1) == 1;) {
-    if (letter == '\n') {
+    if (letter != '\n') {
+      line_ += letter;
+    } else if (line_.starts_with(R"({"address":)")) {
       output_ = File();
       return line_;
+    } else {
+      LogInfo(std::exchange(line_, ""));
     }
-    line_ += letter;
   }
   return std::nullopt;
 }

@@ -39,8 +39,9 @@ class ChildProcess {
 
   pid_t pid() const { return pid_; }
 
-  // The first line of its standard output, the first time that it is there. Never blocks.
-  std::optional<std::string> PollFirstLine();
+  // The line of AnnounceAddresses, the first time that it is there. Lines that a library prints
+  // before it go to the log. Never blocks.
+  std::optional<std::string> PollAnnouncement();
   // Never blocks.
   std::optional<Exit> PollExit();
 

@@ -43,8 +43,10 @@ bool IsCandidate(const RunDirectory& directory, const RunPlan& plan) {
   if (!directory.CheckIsRun().ok()) return false;
   const Json summary = Json::parse(ReadFile(directory.summary()).value_or(""), nullptr, false);
   if (summary.is_object() && summary.value("finished", Json()) == true) return false;
-  return !Exists(directory.weights()) ||
-         ReadFile(directory.config()).value_or("") == plan.ResolvedYaml();
+  if (!Exists(directory.weights())) return true;
+  const absl::StatusOr<RunPlan> stored = LoadRunPlan(directory.config());
+  return stored.ok() && stored->config.total_steps() == plan.config.total_steps() &&
+         ForbiddenChanges(stored->config, plan.config).empty();
 }
 
 }  // namespace

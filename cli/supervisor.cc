@@ -31,10 +31,8 @@ absl::Status Supervisor::Tend() {
     Service& service = services_[index];
     if (service.process == nullptr) {
       TROUPE_RETURN_IF_ERROR(StartIfDue(index));
-    } else if (const std::optional<std::string> line = service.process->PollFirstLine()) {
-      const Json addresses = Json::parse(*line, nullptr, false);
-      if (!addresses.is_object())
-        return absl::InternalError(absl::StrCat(service.name, " said ", *line));
+    } else if (const std::optional<std::string> line = service.process->PollAnnouncement()) {
+      const Json addresses = Json::parse(*line);
       service.address = addresses.value("address", "");
       service.metrics_address = addresses.value("metrics", "");
       announced = true;
@@ -69,12 +67,15 @@ std::vector<std::string> Supervisor::Command(size_t index) const {
   };
   const Path credentials = run_.directory.credentials();
   if (index == kLearner) {
-    return LearnerCommand(run_.directory,
-                          {.credentials = credentials,
-                           .address = or_any(service.address),
-                           .metrics_address = or_any(service.metrics_address),
-                           .monitor_address = services_[kMonitor].address,
-                           .quorum = static_cast<int>(services_.size() - kLearner - 1)});
+    // Waiting for all keeps leases fixed. After a restart that is lost anyway, and one may be
+    // frozen.
+    const int quorum =
+        service.address.empty() ? static_cast<int>(services_.size() - kLearner - 1) : 1;
+    return LearnerCommand(run_.directory, {.credentials = credentials,
+                                           .address = or_any(service.address),
+                                           .metrics_address = or_any(service.metrics_address),
+                                           .monitor_address = services_[kMonitor].address,
+                                           .quorum = quorum});
   }
   const bool monitor = index == kMonitor;
   return {OwnProgram().string(), monitor ? "monitor" : "actor",
@@ -110,11 +111,12 @@ absl::Status Supervisor::Bury(size_t index, const Exit& exit) {
     service.start_at = absl::Now() + absl::Seconds(3);
     return absl::OkStatus();
   }
-  if (exit.code == kExitUserMistake)
+  // Training does not need the monitor, so once it has worked it is only tried less and less often.
+  const bool needed = index != kMonitor || service.address.empty();
+  if (needed && exit.code == kExitUserMistake) {
     return absl::FailedPreconditionError(service.name + " could not go on; see above");
-
-  // Training does not need the monitor, so it is only tried less and less often.
-  if (++service.deaths >= kMaxDeaths && (index != kMonitor || service.address.empty())) {
+  }
+  if (++service.deaths >= kMaxDeaths && needed) {
     return absl::AbortedError(absl::StrCat(report, ", and has failed ", kMaxDeaths,
                                            " times with no progress between; giving up"));
   }

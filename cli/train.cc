@@ -31,12 +31,13 @@ absl::Status Supervise(const ClaimedRun& run, const Credentials& credentials) {
   std::optional<v1::LearnerService::Stub> learner;
   absl::Time ask_at = absl::InfinitePast();
   int64_t furthest_round = 0;
+  absl::Status outcome;
   while (!supervisor.done()) {
-    if (StopRequests() > 0) supervisor.Stop();
-    // `timeout` and some terminals send one request twice, so only a third is taken for impatience.
-    if (StopRequests() > 2)
+    if (StopIsUrgent())
       return absl::AbortedError("stopped without saving; the last checkpoint stands");
-    TROUPE_RETURN_IF_ERROR(supervisor.Tend());
+    outcome.Update(supervisor.Tend());
+    // Whatever else has failed, the learner gets to save.
+    if (StopRequested() || !outcome.ok()) supervisor.Stop();
 
     if (!learner && !supervisor.learner_address().empty()) {
       learner.emplace(OpenChannel(supervisor.learner_address(), credentials, Role::kLearner));
@@ -51,7 +52,7 @@ absl::Status Supervise(const ClaimedRun& run, const Credentials& credentials) {
     }
     absl::SleepFor(absl::Milliseconds(furthest_round > 0 ? 50 : 5));
   }
-  return absl::OkStatus();
+  return outcome;
 }
 
 }  // namespace

@@ -13,7 +13,10 @@ namespace troupe {
 namespace {
 
 absl::Status FileError(int error, std::string_view action, const Path& path) {
-  return absl::ErrnoToStatus(error, absl::StrCat("cannot ", action, " ", path.string()));
+  absl::Status status =
+      absl::ErrnoToStatus(error, absl::StrCat("cannot ", action, " ", path.string()));
+  if (error == EIO) return absl::DataLossError(status.message());
+  return status;
 }
 
 absl::Status WriteAll(const File& file, std::string_view contents, const Path& path) {

@@ -80,7 +80,8 @@ void CatchStopSignals() {
   HandleStopSignals([](int /*signal*/) { ++stop_requests; });
 }
 
-int StopRequests() { return stop_requests; }
+bool StopRequested() { return stop_requests > 0; }
+bool StopIsUrgent() { return stop_requests > 2; }
 
 void ExitOnStopSignals() {
   HandleStopSignals([](int /*signal*/) { _exit(0); });

@@ -18,8 +18,9 @@ void RetainFreedMemory();
 // From now on SIGINT, SIGTERM and SIGHUP ask for an orderly stop, unless they were being ignored,
 // as under nohup.
 void CatchStopSignals();
-// How many of them have come.
-int StopRequests();
+bool StopRequested();
+// After three of them. Two can be one request, passed on by a parent as well as by the terminal.
+bool StopIsUrgent();
 
 // For a process with nothing to save: those signals end it at once, with status 0.
 void ExitOnStopSignals();

@@ -70,8 +70,9 @@ absl::StatusOr<std::optional<Checkpoint>> RestoreCheckpoint(const RunDirectory& 
                                                             const EnvSpec& spec) {
   std::vector<Path> damaged;
   for (const Path& path : directory.ListCheckpoints()) {
-    TROUPE_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
-    absl::StatusOr<Checkpoint> checkpoint = DecodeCheckpoint(bytes, spec);
+    const absl::StatusOr<std::string> bytes = ReadFile(path);
+    absl::StatusOr<Checkpoint> checkpoint =
+        bytes.ok() ? DecodeCheckpoint(*bytes, spec) : bytes.status();
     if (absl::IsDataLoss(checkpoint.status())) {
       LogWarning("skipping ", path.string(), ": ", checkpoint.status().message());
       damaged.push_back(path);

@@ -47,6 +47,18 @@ absl::StatusOr<Progress> Restore(const RunPlan& plan, const RunDirectory& direct
   return progress;
 }
 
+// Exiting would lose all since the last good checkpoint, so a full disk is waited out.
+absl::Status SaveAtLast(Saver& saver, const Snapshot& snapshot) {
+  for (int attempt = 0;; ++attempt) {
+    absl::Status status = saver.SaveAndWait(snapshot);
+    if (status.ok() || StopIsUrgent()) return status;
+    if (attempt % 60 == 0)
+      LogWarning(status.message(),
+                 "; trying again every second, until it works or Ctrl-C is pressed three times");
+    absl::SleepFor(absl::Seconds(1));
+  }
+}
+
 }  // namespace
 
 absl::Status RunLearner(const LearnerOptions& options) {
@@ -91,11 +103,11 @@ absl::Status RunLearner(const LearnerOptions& options) {
     saver.Save(snapshot());
     next_save = absl::Now() + absl::Seconds(plan.config.checkpoint().interval_seconds());
   };
-  absl::Status status = Trainer(plan, *algorithm, rounds, progress)
-                            .Run([] { return StopRequests() > 0; }, after_update);
+  absl::Status status =
+      Trainer(plan, *algorithm, rounds, progress).Run(StopRequested, after_update);
 
   scoreboard.Flush();
-  if (status.ok()) status = saver.SaveAndWait(snapshot());
+  if (status.ok()) status = SaveAtLast(saver, snapshot());
   const bool finished = status.ok() && progress.rounds >= plan.total_rounds();
   service.Dismiss(finished ? absl::OkStatus() : absl::UnavailableError("the learner has stopped"));
   return status;

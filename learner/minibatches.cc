@@ -38,8 +38,8 @@ int64_t MinibatchStart(int64_t samples, int minibatches, int index) {
 
 void Deal(absl::Span<const int32_t> samples, int minibatches, RandomStream random,
           absl::Span<int32_t> dealt) {
-  constexpr size_t kLeastPackets = 64;
-  constexpr size_t kLargestPacket = 48;
+  constexpr size_t kLeastPackets = 32;
+  constexpr size_t kLargestPacket = 96;  // one tile of the dense kernel
   const size_t count = minibatches;
   size_t packet = std::clamp<size_t>(samples.size() / count / kLeastPackets, 1, kLargestPacket);
   std::vector<size_t> order(count);

@@ -23,7 +23,7 @@ int64_t MinibatchStart(int64_t samples, int minibatches, int index);
 // Writes every sample to `dealt` once, minibatch after minibatch, as cards are dealt: in each turn
 // every minibatch gets one packet of neighbouring samples, in a random order. So a sample's
 // minibatch is uniformly random, every minibatch covers the whole round, and reading one sweeps
-// through memory. Neighbours are different slots at the same step, and a minibatch has at least 64
+// through memory. Neighbours are different slots at the same step, and a minibatch has at least 32
 // packets.
 void Deal(absl::Span<const int32_t> samples, int minibatches, RandomStream random,
           absl::Span<int32_t> dealt);

@@ -1,5 +1,7 @@
 #include "learner/scoreboard.h"
 
+#include <algorithm>
+#include <bit>
 #include <string>
 #include <utility>
 
@@ -8,8 +10,12 @@
 namespace troupe {
 namespace {
 
-// Longer runs record every nth round, so that the file stays small and seeds still line up.
-constexpr int64_t kMaxRows = 20'000;
+// A row for every round at first. Each time that the run has doubled in length the gap doubles too,
+// so the file stays small and the rows of different seeds still line up.
+int64_t RowInterval(int64_t rounds) {
+  constexpr uint64_t kRowsPerDoubling = 8192;
+  return static_cast<int64_t>(std::bit_floor(std::max<uint64_t>(1, rounds / kRowsPerDoubling)));
+}
 
 }  // namespace
 
@@ -42,10 +48,8 @@ void Scoreboard::Record(const Progress& progress, absl::Span<const Measurement> 
     measured_[i]->Set(value);
   }
   const Scores scores = Show(progress);
-  const int64_t interval = (plan_.total_rounds() + kMaxRows - 1) / kMaxRows;
-  constexpr double kLongestGapSeconds = 60;
-  if (progress.rounds % interval == 0 || progress.rounds == plan_.total_rounds() ||
-      progress.wall_seconds - last_row_seconds_ > kLongestGapSeconds) {
+  if (progress.rounds % RowInterval(progress.rounds) == 0 ||
+      progress.rounds == plan_.total_rounds()) {
     WriteRow(progress, scores, measurements);
   }
 }

@@ -46,7 +46,7 @@ absl::Status RunMonitor(const MonitorOptions& options) {
   TROUPE_ASSIGN_OR_RETURN(const std::unique_ptr<RpcServer> server,
                           RpcServer::Start(options.address, credentials, service));
   AnnounceAddresses(server->address(), metrics.address());
-  while (StopRequests() == 0) absl::SleepFor(absl::Milliseconds(50));
+  while (!StopRequested()) absl::SleepFor(absl::Milliseconds(50));
   return absl::OkStatus();
 }
 

@@ -109,26 +109,19 @@ void Deactivate(const Layer& layer, int rows, const float* outputs, float* gradi
   }
 }
 
-// A tile of the input, as [rows][width].
+// A tile of the input, as [rows][width]. Selected rows are copied together unless they already are.
 const float* InputTile(const DenseInput& input, int64_t width, int64_t first, int rows) {
   if (input.selection == nullptr) return input.table + first * width;
-  const Floats d;
+  const int32_t* selected = input.selection + first;
   thread_local std::vector<float> gathered;
   gathered.resize(std::max<size_t>(gathered.size(), width * kTileRows));
-  float* tile = gathered.data();
-  for (int64_t row = 0; row < rows; ++row) {
-    const float* from = input.table + input.selection[first + row] * width;
-    float* to = tile + row * width;
-    if (width < kLanes) {
-      hn::StoreN(hn::LoadN(d, from, width), d, to, width);
-    } else {
-      for (int64_t i = 0; i + kLanes < width; i += kLanes)
-        hn::StoreU(hn::LoadU(d, from + i), d, to + i);
-      hn::StoreU(hn::LoadU(d, from + width - kLanes), d, to + width - kLanes);
-    }
+  for (int64_t row = 0, end = 1; row < rows; row = end++) {
+    while (end < rows && selected[end] == selected[end - 1] + 1) ++end;
+    const float* run = input.table + selected[row] * width;
+    if (end - row == rows) return run;
+    std::copy_n(run, (end - row) * width, &gathered[row * width]);
   }
-
-  return tile;
+  return gathered.data();
 }
 
 // Two tiles of any layer's inputs or outputs, for one to be computed from the other.

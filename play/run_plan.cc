@@ -1,7 +1,9 @@
 #include "play/run_plan.h"
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
+#include <utility>
 
 #include "core/document.h"
 #include "core/setting_error.h"
@@ -14,6 +16,7 @@
 namespace troupe {
 namespace {
 
+constexpr int64_t kMaxPolicyWeights = 64'000'000;  // so that a policy fits in one message
 constexpr int64_t kMaxRoundBytes = int64_t{16} << 30;
 // The learner numbers a round's decisions, and its bootstrap and final frames, in 32 bits.
 constexpr int64_t kMaxRoundDecisions = int64_t{1} << 29;
@@ -31,6 +34,17 @@ absl::Status CheckSizes(const RunPlan& plan) {
                         " MiB, past the limit of ", kMaxRoundBytes >> 20, " MiB and ",
                         kMaxRoundDecisions, " decisions; lower rollout.envs or rollout.length");
   }
+  for (const PolicySpec& policy : plan.policies) {
+    int64_t weights = 0;
+    int64_t width = plan.PolicyInputs(policy);
+    for (const int next : plan.config.model().hidden())
+      weights += std::exchange(width, next) * next;
+    weights += width * plan.env.groups[policy.group].action.outputs();
+    if (weights > kMaxPolicyWeights) {
+      return SettingError("model.hidden", "the policy \"", policy.name, "\" would have ", weights,
+                          " weights, and the limit is ", kMaxPolicyWeights, "; lower model.hidden");
+    }
+  }
   if (plan.config.algorithm().minibatches() > plan.round_steps()) {
     return SettingError("algorithm.minibatches", "a round of ", plan.round_steps(),
                         " env steps cannot fill ", plan.config.algorithm().minibatches(),
@@ -44,18 +58,47 @@ bool HasContinuousActions(const EnvSpec& env) {
                              [](const auto& group) { return group.action.continuous(); });
 }
 
-// What the schema cannot say, because it involves two settings or the environment.
+// A setting whose effect depends on more than the schema's `only_if` can say.
+struct Condition {
+  std::string section;
+  std::string name;
+  bool given;
+  bool holds;
+  std::string unless;
+};
+
+std::vector<Condition> Conditions(const RunPlan& plan) {
+  const v1::ModelConfig& model = plan.config.model();
+  const v1::AlgorithmConfig& algorithm = plan.config.algorithm();
+  return {
+      {"model", "initial_log_std", model.has_initial_log_std(), HasContinuousActions(plan.env),
+       "actions are continuous"},
+      {"model", "activation", model.has_activation(), !model.hidden().empty(),
+       "there are hidden layers"},
+      {"algorithm", "critic_input", algorithm.has_critic_input(), plan.env.state_size > 0,
+       "the environment has a global state apart from its observations"},
+      {"algorithm", "entropy_schedule", algorithm.has_entropy_schedule(),
+       algorithm.entropy_weight() > 0, "entropy_weight is above 0"},
+  };
+}
+
 absl::Status CheckCombinations(const RunPlan& plan) {
-  if (plan.config.model().has_initial_log_std() && !HasContinuousActions(plan.env)) {
-    return SettingError(
-        "model.initial_log_std",
-        "model.initial_log_std has no effect unless actions are continuous; remove it");
+  for (const Condition& condition : Conditions(plan)) {
+    if (!condition.given || condition.holds) continue;
+    const std::string key = JoinKey(condition.section, condition.name);
+    return SettingError(key, key, " has no effect unless ", condition.unless, "; remove it");
   }
   const v1::PprConfig& ppr = plan.config.monitor().ppr();
   if (ppr.window() < 2 * ppr.test_size()) {
     return SettingError("monitor.ppr",
                         "monitor.ppr.window must be at least twice test_size, which is ",
                         ppr.test_size());
+  }
+  if (-std::log(ppr.alpha()) >= ppr.test_size()) {
+    return SettingError(
+        "monitor.ppr",
+        "PPR could never raise an alarm; raise monitor.ppr.test_size, or raise alpha above ",
+        std::exp(-ppr.test_size()));
   }
   return absl::OkStatus();
 }
@@ -84,7 +127,9 @@ int RunPlan::PolicyInputs(const PolicySpec& policy) const {
 
 std::string RunPlan::ResolvedYaml() const {
   Json settings = SettingsToJson(config);
-  if (!HasContinuousActions(env)) settings["model"].erase("initial_log_std");
+  for (const Condition& condition : Conditions(*this)) {
+    if (!condition.holds) settings[condition.section].erase(condition.name);
+  }
   return ToYaml(settings);
 }
 

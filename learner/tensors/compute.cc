@@ -52,12 +52,12 @@ absl::Status OutOfMemory(std::string_view where) {
 absl::StatusOr<std::unique_ptr<Compute>> Compute::Open(const v1::Config& config) {
   const bool gpu = config.device() != v1::DEVICE_CPU && at::hasCUDA();
   if (config.device() == v1::DEVICE_CUDA && !gpu) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        "device is cuda, but ",
-        at::detail::getCUDAHooks().isBuilt()
-            ? "no GPU is visible; check nvidia-smi and CUDA_VISIBLE_DEVICES"
-            : "this learner was built with the CPU's LibTorch; rebuild with TROUPE_TORCH=cuda",
-        ", or set device to cpu or auto"));
+    return absl::FailedPreconditionError(
+        absl::StrCat("device is cuda, but ",
+                     at::detail::getCUDAHooks().isBuilt()
+                         ? "no GPU is visible; check nvidia-smi and CUDA_VISIBLE_DEVICES"
+                         : "this learner was built with a LibTorch that has no CUDA",
+                     "; set device to cpu or auto"));
   }
   const int threads = config.learner().threads() > 0 ? config.learner().threads() : AvailableCpus();
   return std::make_unique<Compute>(

@@ -6,6 +6,7 @@
 
 #include "core/document.h"
 #include "core/random.h"
+#include "core/settings.h"
 #include "core/wire.h"
 #include "tests/support/testing.h"
 
@@ -140,8 +141,9 @@ absl::StatusOr<RunPlan> PlanFromYaml(const std::string& yaml) {
 }
 
 RunPlan PlanFor(const EnvSpec& spec, const std::string& yaml) {
-  RunPlan plan = Must(PlanFromYaml("env: {name: mpe/simple_spread}\n" + yaml));
-  plan.env = spec;
+  RunPlan plan{.env = spec};
+  const Document document = Must(Document::Parse("env: {name: unused}\n" + yaml, "run.yaml"));
+  Must(BindSettings(document.root(), "", {&plan.config}));
   plan.policies = Must(MapPolicies(plan.config, spec));
   return plan;
 }

@@ -58,6 +58,8 @@ def test_a_frozen_actor_is_dropped_and_comes_back_when_thawed(troupe):
     actor.suspend()
     wait_for(lambda: troupe.metric("actor-0", "actor_slots") == 11)
     troupe.wait_for_progress()
+    troupe.kill("learner")
+    troupe.wait_for_progress()
     actor.resume()
     wait_for(lambda: troupe.metric("actor-0", "actor_slots") == 6)
 
@@ -69,6 +71,24 @@ def test_a_fault_that_repeats_ends_the_run(troupe):
         troupe.kill("actor-0")
     psutil.Process(troupe.service("actor-0")["pid"]).kill()
     assert "giving up" in troupe.finish(train, status=1)[1]
+    assert troupe.read("summary.json")["finished"] is False  # the learner still got to save
+
+
+def test_the_last_save_waits_out_a_full_disk(troupe):
+    troupe.run("train", "small.yaml")
+    full = troupe.run_dir / "checkpoints" / "round-000000000060.safetensors.part"
+    full.symlink_to("/dev/full")
+    train = troupe.start(
+        "train",
+        "small.yaml",
+        "--run-dir=runs/small",
+        f"total_steps={60 * ROUND}",
+        "checkpoint.interval_seconds=3600",
+    )
+    err = troupe.finish(train)[1]
+    assert "No space left" in err
+    assert "starting it again" not in err
+    assert troupe.saved_steps() == 60 * ROUND
 
 
 def test_a_second_train_cannot_take_a_live_run(troupe):

@@ -37,7 +37,6 @@ algorithm:
   value_loss: huber
   huber_delta: 10.0
   max_gradient_norm: 10.0
-  critic_input: state
 policies: {}
 learner:
   threads: 0
