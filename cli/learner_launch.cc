@@ -42,7 +42,7 @@ bool IsCandidate(const RunDirectory& directory, const RunPlan& plan) {
   if (!Exists(directory.root())) return true;
   if (!directory.CheckIsRun().ok()) return false;
   const Json summary = Json::parse(ReadFile(directory.summary()).value_or(""), nullptr, false);
-  if (summary.is_object() && summary.value("finished", Json()) == true) return false;
+  if (summary.is_object() && summary.value("finished", Json()) == Json(true)) return false;
   if (!Exists(directory.weights())) return true;
   const absl::StatusOr<RunPlan> stored = LoadRunPlan(directory.config());
   return stored.ok() && stored->config.total_steps() == plan.config.total_steps() &&

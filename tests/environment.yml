@@ -3,6 +3,7 @@ name: troupe-tests
 channels:
   - conda-forge
 dependencies:
+  - clang-22=22.1 # for the headers that clang-tidy needs
   - clang-tools=22.1
   - buf=1.66
   - shellcheck=0.11

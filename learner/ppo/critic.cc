@@ -89,9 +89,9 @@ Tensor Critic::Learn(const Lesson& lesson, const Appraisal& appraisal, double le
 
   const auto loss = [&](const Tensor& parameters, const Tensor& samples, bool /*measure*/) {
     const Tensor values = network_.Forward(parameters, lesson.inputs, samples);
-    const Tensor losses = ValueLoss(values, old_values.index_select(1, samples),
-                                    targets.index_select(1, samples), config);
-    const Tensor total = (losses * weights.index_select(1, samples)).sum();
+    const Tensor losses = ValueLoss(values, SelectSamples(old_values, samples),
+                                    SelectSamples(targets, samples), config);
+    const Tensor total = (losses * SelectSamples(weights, samples)).sum();
     return Objective{.loss = total, .statistics = {total}};
   };
   const Tensor statistics =

@@ -41,7 +41,7 @@ Tensor PpoPolicy::Learn(const Lesson& lesson, const Tensor& advantages, double l
                         double entropy_weight, double share) {
   if (lesson.itinerary.samples == 0) return {};
   const v1::AlgorithmConfig& config = plan_.config.algorithm();
-  Tensor advantage = advantages.reshape({1, -1});
+  Tensor advantage = advantages.contiguous().view({1, -1});
   if (config.normalize_advantages()) {
     const Moments moments = WeightedMoments(advantage, lesson.closed);
     advantage = (advantage - moments.mean) / (moments.variance.sqrt() + 1e-5);
@@ -49,10 +49,10 @@ Tensor PpoPolicy::Learn(const Lesson& lesson, const Tensor& advantages, double l
 
   const auto loss = [&](const Tensor& parameters, const Tensor& samples, bool measure) {
     const Likelihood now = Evaluate(parameters, lesson, samples);
-    const Tensor log_ratio = now.log_prob - lesson.log_probs.index_select(1, samples);
+    const Tensor log_ratio = now.log_prob - SelectSamples(lesson.log_probs, samples);
     const Tensor ratio = log_ratio.exp();
     const Tensor surrogate =
-        ClippedSurrogate(ratio, advantage.index_select(1, samples), config.clip()).sum();
+        ClippedSurrogate(ratio, SelectSamples(advantage, samples), config.clip()).sum();
     Objective objective{.loss = -at::add(surrogate, now.entropy, entropy_weight)};
     if (measure) {
       const at::NoGradGuard constant;
@@ -68,7 +68,7 @@ Tensor PpoPolicy::Learn(const Lesson& lesson, const Tensor& advantages, double l
 Likelihood PpoPolicy::Evaluate(const Tensor& parameters, const Lesson& lesson,
                                const Tensor& samples) const {
   const Tensor outputs = network_.Forward(parameters, lesson.observations, samples);
-  const Tensor actions = lesson.actions.index_select(1, samples);
+  const Tensor actions = SelectSamples(lesson.actions, samples);
   if (space().continuous()) return Gaussian(outputs, network_.LogStd(parameters), actions);
   const Tensor legal =
       lesson.action_masks.defined() ? lesson.action_masks.index_select(0, samples).t() : Tensor();

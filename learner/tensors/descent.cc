@@ -1,6 +1,7 @@
 #include "learner/tensors/descent.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "learner/minibatches.h"
 
@@ -73,6 +74,22 @@ Tensor Descend(const Itinerary& itinerary, LossFunction loss, double learning_ra
     }
   }
   return at::cat({statistics / itinerary.samples, norms.view({1}) / itinerary.minibatches});
+}
+
+Tensor SelectSamples(const Tensor& columns, const Tensor& samples) {
+  if (!columns.is_cpu()) return columns.index_select(1, samples);
+  // LibTorch's CPU version takes several times as long.
+  TORCH_CHECK(columns.is_contiguous() && columns.element_size() == 4);
+  const int64_t count = samples.numel();
+  const auto* chosen = samples.const_data_ptr<int32_t>();
+  Tensor selected = at::empty({columns.size(0), count}, columns.options());
+  for (int64_t feature = 0; feature < columns.size(0); ++feature) {
+    const auto* from =
+        static_cast<const char*>(columns.const_data_ptr()) + 4 * feature * columns.size(1);
+    auto* to = static_cast<char*>(selected.data_ptr()) + 4 * feature * count;
+    for (int64_t i = 0; i < count; ++i) std::memcpy(to + 4 * i, from + 4 * int64_t{chosen[i]}, 4);
+  }
+  return selected;
 }
 
 }  // namespace troupe

@@ -39,4 +39,7 @@ using LossFunction =
 Tensor Descend(const Itinerary& itinerary, LossFunction loss, double learning_rate, Adam& optimizer,
                const Compute& compute, double share);
 
+// The given samples of a constant [feature][sample], whose numbers take four bytes.
+Tensor SelectSamples(const Tensor& columns, const Tensor& samples);
+
 }  // namespace troupe
