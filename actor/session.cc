@@ -44,12 +44,12 @@ Session::Session(std::shared_ptr<grpc::Channel> channel, ActorMetrics& metrics)
 
 absl::Status Session::Run() {
   stream_ = stub_.Play(&context_);
-  const absl::Status local = Converse();
+  absl::Status local = Converse();
   metrics_.slots.Set(0);
   if (!absl::IsCancelled(local)) context_.TryCancel();
   for (v1::PlayResponse unread; stream_->Read(&unread);) {
   }
-  const absl::Status remote = FromGrpc(stream_->Finish());
+  absl::Status remote = FromGrpc(stream_->Finish());
   if (!absl::IsCancelled(local) && !remote.ok()) return local;
   switch (remote.code()) {
     case absl::StatusCode::kOk:

@@ -72,7 +72,11 @@ std::string DescribeProgress(const v1::GetStatusResponse& status) {
 std::string Abbreviate(double count) {
   if (count < 999.5) return absl::StrFormat("%.0f", count);
   std::string_view units = "kMGTP";
-  for (count /= 1000; count >= 999.5 && units.size() > 1; count /= 1000) units.remove_prefix(1);
+  count /= 1000;
+  while (count >= 999.5 && units.size() > 1) {
+    count /= 1000;
+    units.remove_prefix(1);
+  }
   const int decimals = static_cast<int>(count < 99.95) + static_cast<int>(count < 9.995);
   return absl::StrFormat("%.*f%c", decimals, count, units.front());
 }

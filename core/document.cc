@@ -150,11 +150,13 @@ class Document::Builder {
 };
 
 absl::StatusOr<Document> Document::Read(const Path& path) {
-  TROUPE_ASSIGN_OR_RETURN(const std::string yaml, ReadFile(path, kMaxFileBytes));
-  return Parse(yaml, path.string());
+  TROUPE_ASSIGN_OR_RETURN(std::string yaml, ReadFile(path, kMaxFileBytes));
+  return Parse(std::move(yaml), path.string());
 }
 
-absl::StatusOr<Document> Document::Parse(const std::string& yaml, std::string name) {
+absl::StatusOr<Document> Document::Parse(std::string yaml, std::string name) {
+  // YAML allows a bare carriage return to end a line, and yaml-cpp does not.
+  if (yaml.find('\n') == std::string::npos) std::ranges::replace(yaml, '\r', '\n');
   Document document;
   document.name_ = std::move(name);
   TROUPE_ASSIGN_OR_RETURN(Json root, Builder(document, document.name_, true).Build(yaml, ""));

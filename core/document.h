@@ -18,7 +18,7 @@ class Document {
  public:
   static absl::StatusOr<Document> Read(const Path& path);
   // `name` stands for the file in messages.
-  static absl::StatusOr<Document> Parse(const std::string& yaml, std::string name);
+  static absl::StatusOr<Document> Parse(std::string yaml, std::string name);
 
   // Applies "dotted.key=value", where the value is YAML.
   absl::Status Override(std::string_view assignment);

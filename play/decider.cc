@@ -33,12 +33,12 @@ void Decider::Decide(int step, absl::Span<const RandomStream> noise, Trajectory&
   const int64_t first_row = trajectory.row(step, 0);
   trajectory.decisions.ZeroRows(first_row, trajectory.lane_count());
   for (const Cast& cast : casts_) {
-    Gather(cast, trajectory.frames, first_row, noise);
-    const int64_t rows = std::ssize(turns_);
+    FindTurns(cast, trajectory.frames, first_row, noise);
+    const int64_t rows = std::ssize(places_);
     const int64_t stride =
         (rows + kCategoricalPadding - 1) / kCategoricalPadding * kCategoricalPadding;
     outputs_.resize(cast.policy->weights().shape.outputs() * stride);
-    cast.policy->Forward(inputs_.data(), rows, outputs_.data(), stride);
+    cast.policy->Forward(Inputs(cast, trajectory.frames), outputs_.data(), stride);
     if (spec_.groups[cast.group].action.continuous()) {
       SampleContinuous(cast, stride, trajectory);
     } else {
@@ -47,46 +47,55 @@ void Decider::Decide(int step, absl::Span<const RandomStream> noise, Trajectory&
   }
 }
 
-void Decider::Gather(const Cast& cast, const Frames& frames, int64_t first_row,
-                     absl::Span<const RandomStream> noise) {
-  const AgentGroup& group = spec_.groups[cast.group];
+void Decider::FindTurns(const Cast& cast, const Frames& frames, int64_t first_row,
+                        absl::Span<const RandomStream> noise) {
   const int first_agent = spec_.first_agent(cast.group);
-  const int members = group.size();
-  const int64_t size = group.observation.size();
-  const int64_t width = cast.policy->weights().shape.inputs;
-  const Column& observations = frames.observation(cast.group);
-
-  inputs_.resize(std::max(inputs_.size(), noise.size() * cast.parts.size() * width));
-  turns_.clear();
-  float* input = inputs_.data();
+  const int members = spec_.groups[cast.group].size();
+  places_.clear();
+  agent_ids_.clear();
+  noise_.clear();
   for (int64_t lane = 0; lane < std::ssize(noise); ++lane) {
     const int64_t row = first_row + lane;
     const auto* active = frames.active().Row<uint8_t>(row) + first_agent;
     for (const auto [member, agent_id] : cast.parts) {
       if (active[member] == 0) continue;
-      turns_.push_back({row * members + member, noise[lane].Fork(first_agent + member)});
-      if (group.observation.dtype == Dtype::kUint8) {
-        std::copy_n(observations.Row<uint8_t>(row) + member * size, size, input);
-      } else {
-        std::copy_n(observations.Row<float>(row) + member * size, size, input);
-      }
-      if (width > size) {
-        std::fill(input + size, input + width, 0.0F);
-        input[size + agent_id] = 1;
-      }
-      input += width;
+      places_.push_back(static_cast<int32_t>(row * members + member));
+      agent_ids_.push_back(agent_id);
+      noise_.push_back(noise[lane].Fork(first_agent + member));
     }
   }
 }
 
+DenseInput Decider::Inputs(const Cast& cast, const Frames& frames) {
+  const ObservationSpace& space = spec_.groups[cast.group].observation;
+  const Column& observations = frames.observation(cast.group);
+  const int64_t rows = std::ssize(places_);
+  const int64_t size = space.size();
+  const int64_t width = cast.policy->weights().shape.inputs;
+  if (space.dtype == Dtype::kFloat32 && width == size)
+    return {observations.Row<float>(0), rows, places_.data()};
+
+  inputs_.assign(rows * width, 0.0F);
+  for (int64_t row = 0; row < rows; ++row) {
+    float* input = &inputs_[row * width];
+    if (space.dtype == Dtype::kUint8) {
+      std::copy_n(observations.Row<uint8_t>(0) + places_[row] * size, size, input);
+    } else {
+      std::copy_n(observations.Row<float>(0) + places_[row] * size, size, input);
+    }
+    if (width > size) input[size + agent_ids_[row]] = 1;
+  }
+  return {inputs_.data(), rows};
+}
+
 void Decider::SampleDiscrete(const Cast& cast, int64_t stride, Trajectory& trajectory) {
   const AgentGroup& group = spec_.groups[cast.group];
-  const int64_t rows = std::ssize(turns_);
+  const int64_t rows = std::ssize(places_);
   if (group.masked) {
     const auto* masks = trajectory.frames.action_mask(cast.group).Row<uint8_t>(0);
     const int outputs = group.action.outputs();
     for (int64_t row = 0; row < rows; ++row) {
-      const uint8_t* legal = masks + turns_[row].place * outputs;
+      const uint8_t* legal = masks + int64_t{places_[row]} * outputs;
       for (int o = 0; o < outputs; ++o) {
         if (legal[o] == 0) outputs_[o * stride + row] = kMaskedLogit;
       }
@@ -101,13 +110,13 @@ void Decider::SampleDiscrete(const Cast& cast, int64_t stride, Trajectory& traje
   float* logits = outputs_.data();
   for (int head = 0; head < heads; ++head) {
     const int choices = group.action.choices[head];
-    for (int64_t row = 0; row < rows; ++row) uniforms_[row] = turns_[row].noise.UniformFloat();
+    for (int64_t row = 0; row < rows; ++row) uniforms_[row] = noise_[row].UniformFloat();
     SampleCategorical(logits, choices, stride,
                       choice_ == Choice::kGreedy ? nullptr : uniforms_.data(), actions_.data(),
                       log_probs_.data());
     for (int64_t row = 0; row < rows; ++row) {
-      actions[turns_[row].place * heads + head] = actions_[row];
-      log_probs[turns_[row].place * heads + head] = log_probs_[row];
+      actions[int64_t{places_[row]} * heads + head] = actions_[row];
+      log_probs[int64_t{places_[row]} * heads + head] = log_probs_[row];
     }
     logits += choices * stride;
   }
@@ -121,10 +130,10 @@ void Decider::SampleContinuous(const Cast& cast, int64_t stride, Trajectory& tra
   for (int64_t d = 0; d < dimensions; ++d) {
     const float deviation = std::exp(log_stds[d]);
     const float log_peak = -log_stds[d] - std::log(2 * std::numbers::pi_v<float>) / 2;
-    for (int64_t row = 0; Turn& turn : turns_) {
-      const float z = choice_ == Choice::kGreedy ? 0 : turn.noise.Normal();
-      actions[turn.place * dimensions + d] = outputs_[d * stride + row++] + deviation * z;
-      log_probs[turn.place] += log_peak - z * z / 2;
+    for (int64_t row = 0; row < std::ssize(places_); ++row) {
+      const float z = choice_ == Choice::kGreedy ? 0 : noise_[row].Normal();
+      actions[places_[row] * dimensions + d] = outputs_[d * stride + row] + deviation * z;
+      log_probs[places_[row]] += log_peak - z * z / 2;
     }
   }
 }

@@ -44,14 +44,10 @@ class Decider {
     std::vector<Part> parts;
   };
 
-  // One active agent in one lane.
-  struct Turn {
-    int64_t place;  // row * members + member: where it is in its group's columns
-    RandomStream noise;
-  };
-
-  void Gather(const Cast& cast, const Frames& frames, int64_t first_row,
-              absl::Span<const RandomStream> noise);
+  // Lists the cast's turns: one for each of its active agents in each lane.
+  void FindTurns(const Cast& cast, const Frames& frames, int64_t first_row,
+                 absl::Span<const RandomStream> noise);
+  DenseInput Inputs(const Cast& cast, const Frames& frames);
   void SampleDiscrete(const Cast& cast, int64_t stride, Trajectory& trajectory);
   void SampleContinuous(const Cast& cast, int64_t stride, Trajectory& trajectory);
 
@@ -60,7 +56,9 @@ class Decider {
   std::vector<Cast> casts_;
 
   // A row for each turn, kept between steps so that none allocates.
-  std::vector<Turn> turns_;
+  std::vector<int32_t> places_;  // row * members + member: where it is in its group's columns
+  std::vector<int> agent_ids_;
+  std::vector<RandomStream> noise_;
   std::vector<float> inputs_;
   std::vector<float> outputs_;
   std::vector<float> uniforms_;

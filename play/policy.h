@@ -25,9 +25,9 @@ class Policy {
   // Fails unless the policy's inputs and outputs suit `group`.
   absl::Status CheckFits(const AgentGroup& group) const;
 
-  // `inputs` is [rows][inputs], and `outputs` is [outputs][output_stride].
-  void Forward(const float* inputs, int64_t rows, float* outputs, int64_t output_stride) const {
-    layers_.Forward(packed_.data(), {inputs, rows}, outputs, output_stride, /*tape=*/nullptr);
+  // `outputs` is [outputs][output_stride].
+  void Forward(const DenseInput& input, float* outputs, int64_t output_stride) const {
+    layers_.Forward(packed_.data(), input, outputs, output_stride, /*tape=*/nullptr);
   }
 
  private:

@@ -89,10 +89,13 @@ class Ppo : public Algorithm {
 
     // Once the advantages are fixed, no network depends on another.
     std::vector<int64_t> work;
-    for (size_t p = 0; p < policies_.size(); ++p)
+    work.reserve(policies_.size() + critics_.size());
+    for (size_t p = 0; p < policies_.size(); ++p) {
       work.push_back(policies_[p].Work(lessons.policies[p]));
-    for (size_t c = 0; c < critics_.size(); ++c)
+    }
+    for (size_t c = 0; c < critics_.size(); ++c) {
       work.push_back(critics_[c].Work(lessons.critics[c]));
+    }
     const double all_work = std::accumulate(work.begin(), work.end(), 1.0);
     std::vector<Tensor> statistics(work.size());
     compute_->ParallelFor(static_cast<int>(statistics.size()), [&](int n) {

@@ -37,6 +37,7 @@ TEST(Config, ReadsValuesAsPeopleWriteThem) {
   EXPECT_EQ(config.total_steps(), 10'000'000);
   EXPECT_EQ(config.seed(), 10'000);
   EXPECT_EQ(config.device(), v1::DEVICE_CPU);
+  EXPECT_EQ(Must(PlanFromYaml(absl::StrReplaceAll(yaml, {{"\n", "\r"}}))).config.seed(), 10'000);
 }
 
 TEST(Config, ErrorsNameTheLineAndTheFix) {
