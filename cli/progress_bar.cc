@@ -59,12 +59,11 @@ std::string DescribeProgress(const v1::GetStatusResponse& status) {
   }
   if (status.actors() == 0 && done < total) absl::StrAppend(&text, "  waiting for actors");
   if (!status.has_return_mean()) return text;
-  absl::StrAppendFormat(&text, "  return %.2f", status.return_mean());
-  if (status.policy_returns().size() > 1) {
-    for (const auto& [policy, value] : std::map<std::string, double>(
-             status.policy_returns().begin(), status.policy_returns().end())) {
-      absl::StrAppendFormat(&text, "  %s %.2f", policy, value);
-    }
+  absl::StrAppend(&text, "  return");
+  const std::map<std::string, double> returns(status.policy_returns().begin(),
+                                              status.policy_returns().end());
+  for (const auto& [policy, value] : returns) {
+    absl::StrAppendFormat(&text, "%s %.2f", returns.size() > 1 ? " " + policy : "", value);
   }
   return text;
 }

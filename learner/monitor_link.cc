@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "core/log.h"
+#include "core/process.h"
 #include "core/rpc.h"
 #include "play/scores.h"
 
@@ -45,13 +46,17 @@ void MonitorLink::Report(const Progress& progress, const Episodes& episodes) {
 
 void MonitorLink::Send(const Letter& letter) {
   v1::ReportResponse response;
-  while (!(away_ && closing_)) {
+  // Ctrl-C stops the monitor too, which is then worth neither a wait nor a warning.
+  const auto leaving = [this] { return closing_ || StopRequested(); };
+  while (!(away_ && leaving())) {
     grpc::ClientContext context;
-    context.set_wait_for_ready(true);
+    context.set_wait_for_ready(!StopRequested());
     SetTimeout(context, absl::Seconds(2));
     const absl::Status status = FromGrpc(stub_.Report(&context, letter.request, &response));
     const bool was_away = std::exchange(away_, !status.ok());
-    if (away_ && !was_away) LogWarning("training goes on without the monitor: ", status.message());
+    if (away_ && !was_away && !leaving()) {
+      LogWarning("training goes on without the monitor: ", status.message());
+    }
     if (was_away && !away_) LogInfo("the monitor is back");
     if (absl::IsUnavailable(status) || absl::IsDeadlineExceeded(status)) continue;
     if (away_) dropped_.Increment();

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/log.h"
+#include "core/process.h"
 #include "core/rpc.h"
 #include "core/status.h"
 
@@ -44,7 +45,7 @@ class LearnerService::Stream : public grpc::ServerBidiReactor<v1::PlayRequest, v
   void OnReadDone(bool ok) override {
     if (!ok) {
       const bool had_joined = reception_.Leave();
-      if (End(absl::UnavailableError("the link closed")) && had_joined) {
+      if (End(absl::UnavailableError("the link closed")) && had_joined && !StopRequested()) {
         LogInfo(reception_.name(), " left");
       }
     } else if (const absl::Status status = reception_.Receive(request_); status.ok()) {

@@ -46,7 +46,9 @@ def test_ctrl_c_saves_every_update_and_stops_every_process(troupe):
     wait_for(lambda: troupe.metric("learner", "learner_env_steps_total") > 20 * ROUND)
     children = psutil.Process(train.pid).children(recursive=True)
     os.killpg(train.pid, signal.SIGINT)
-    assert "The same command resumes it" in troupe.finish(train)[0]
+    out, err = troupe.finish(train)
+    assert "The same command resumes it" in out
+    assert "warning" not in err
     assert all(map(is_gone, children))
     assert troupe.saved_steps() == recorded_steps(troupe)[-1] > 20 * ROUND
 
