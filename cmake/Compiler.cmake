@@ -17,9 +17,11 @@ add_link_options(LINKER:--as-needed)
 if(TROUPE_SANITIZERS)
   add_compile_options(-fsanitize=${TROUPE_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${TROUPE_SANITIZERS})
-  # Abseil and Protobuf change their types' layout when they see a sanitizer, and their libraries were
-  # built without one.
-  add_compile_options(-U__SANITIZE_ADDRESS__ -U__SANITIZE_THREAD__)
+endif()
+if(TROUPE_SANITIZERS STREQUAL "thread")
+  # Protobuf's messages change their layout when they see this sanitizer, and its library was built
+  # without it.
+  add_compile_options(-U__SANITIZE_THREAD__ -U__has_feature -Wno-builtin-macro-redefined)
 endif()
 
 # troupe_library(NAME SOURCES ... USES ...) makes the static library troupe_NAME.
