@@ -8,11 +8,9 @@ packets, and a loss whose long axis is last. --plain leaves those out, as JAX tr
 """
 
 import argparse
-import contextlib
 import functools
 import json
 import math
-import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,11 +18,9 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
+import jaxmarl
 import optax
 import yaml
-
-with contextlib.redirect_stdout(sys.stderr):
-    import jaxmarl
 
 Array = Any
 Layers = list[tuple[Array, Array]]
