@@ -21,7 +21,7 @@ endif()
 if(TROUPE_SANITIZERS STREQUAL "thread")
   # Protobuf's messages change their layout when they see this sanitizer, and its library was built
   # without it.
-  add_compile_options(-U__SANITIZE_THREAD__ -U__has_feature -Wno-builtin-macro-redefined)
+  add_compile_options(-U__SANITIZE_THREAD__ -U__has_feature -w)
 endif()
 
 # troupe_library(NAME SOURCES ... USES ...) makes the static library troupe_NAME.

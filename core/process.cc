@@ -74,6 +74,9 @@ void RetainFreedMemory() {
   constexpr int kLargestThreshold = 32 << 20;  // glibc's own limit
   mallopt(M_MMAP_THRESHOLD, kLargestThreshold);
   mallopt(M_TRIM_THRESHOLD, 8 * kLargestThreshold);
+  // Each arena keeps its own peak. With the default of eight per CPU, gRPC's threads would take
+  // minutes to visit them all, and the process would grow meanwhile.
+  mallopt(M_ARENA_MAX, AvailableCpus());
 }
 
 void CatchStopSignals() {
