@@ -17,6 +17,7 @@ add_subdirectory(actor)
 add_subdirectory(monitor)
 add_subdirectory(learner)
 add_subdirectory(cli)
+add_subdirectory(bench)
 
 if(TROUPE_BUILD_TESTS)
   enable_testing()

@@ -269,7 +269,7 @@ def main() -> None:
     result = {
         "steps_per_second": rounds * work.envs * work.length / seconds,
         "return_mean": float(episode_return),
-        "device": jax.default_backend(),
+        "device": jax.devices()[0].device_kind,
     }
     print(json.dumps(result))
 

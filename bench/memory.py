@@ -1,14 +1,11 @@
 """How soon `train` has made its first update, and each service's resident memory over time."""
 
 import argparse
-import json
-import subprocess
-import tempfile
 import time
 from pathlib import Path
 
 import psutil
-from runs import REFERENCE, TROUPE, hardware
+from runs import REFERENCE, endless_run, hardware
 
 
 def main() -> None:
@@ -18,31 +15,16 @@ def main() -> None:
     arguments = parser.parse_args()
 
     print(f"{hardware()}\n")
-    with tempfile.TemporaryDirectory() as name:
-        directory = Path(name)
-        command = (TROUPE, "train", arguments.config, "total_steps=1e12", "--run-dir", directory)
-        start = time.monotonic()
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
-            try:
-                while not (directory / "metrics.csv").exists():
-                    if run.poll() is not None:
-                        raise SystemExit("`train` ended before its first update")
-                    time.sleep(0.01)
-                print(f"First update done after {time.monotonic() - start:.2f} s\n")
-                watch(directory, arguments.minutes)
-            finally:
-                run.terminate()
-
-
-def watch(directory: Path, minutes: int) -> None:
-    for minute in range(1, minutes + 1):
-        time.sleep(60)
-        services = json.loads((directory / "services.json").read_text())
-        if minute == 1:
-            print("| Minute |", " | ".join(f"{name} (MB)" for name in services), "|")
-            print("|---" * (1 + len(services)) + "|")
-        sizes = [psutil.Process(service["pid"]).memory_info().rss for service in services.values()]
-        print(f"| {minute} |", " | ".join(f"{size / 1e6:.1f}" for size in sizes), "|", flush=True)
+    start = time.monotonic()
+    with endless_run(arguments.config) as services:
+        print(f"First update done after {time.monotonic() - start:.2f} s\n")
+        print("| Minute |", " | ".join(f"{name} (MB)" for name in services), "|")
+        print("|---" * (1 + len(services)) + "|")
+        processes = [psutil.Process(service["pid"]) for service in services.values()]
+        for minute in range(1, arguments.minutes + 1):
+            time.sleep(60)
+            sizes = (f"{process.memory_info().rss / 1e6:.1f}" for process in processes)
+            print(f"| {minute} |", " | ".join(sizes), "|", flush=True)
 
 
 if __name__ == "__main__":

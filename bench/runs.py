@@ -4,11 +4,15 @@ import json
 import os
 import subprocess
 import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
-TROUPE = ROOT / "scripts" / "troupe"
+PROGRAMS = Path(os.environ["TROUPE_BIN"])
+TROUPE = PROGRAMS / "troupe"
 REFERENCE = ROOT / "bench" / "reference.yaml"
 
 
@@ -26,6 +30,24 @@ def train(config: Path, *overrides: str) -> dict[str, Any]:
         summary = json_from(TROUPE, "train", config, *overrides, "--run-dir", directory, "--json")
         scores = json_from(TROUPE, "eval", directory, "--episodes=10000", "--json")
     return summary | {"eval_return": scores["return_mean"]}
+
+
+@contextmanager
+def endless_run(config: Path, *overrides: str, troupe: Path = TROUPE) -> Iterator[dict[str, Any]]:
+    """Yields the run's services.json once it has made its first update."""
+    with tempfile.TemporaryDirectory() as name, tempfile.TemporaryFile("w+") as log:
+        directory = Path(name)
+        command = (troupe, "train", config, *overrides, "total_steps=1e13", "--run-dir", directory)
+        with subprocess.Popen(command, stdout=log, stderr=log) as run:
+            try:
+                while not (directory / "metrics.csv").exists():
+                    if run.poll() is not None:
+                        log.seek(0)
+                        raise SystemExit(log.read())
+                    time.sleep(0.01)
+                yield json.loads((directory / "services.json").read_text())
+            finally:
+                run.terminate()
 
 
 def hardware() -> str:

@@ -8,6 +8,7 @@
 #include "core/address.h"
 #include "core/json.h"
 #include "core/log.h"
+#include "core/process.h"
 #include "core/status.h"
 
 namespace troupe {
@@ -16,12 +17,19 @@ namespace {
 // In a row, with no progress between them.
 constexpr int kMaxDeaths = 5;
 
+int ActorCount(const v1::Config& config) {
+  constexpr int kLeastSlots = 16;
+  const int slots = config.rollout().envs();
+  if (config.actors() > 0) return std::min(config.actors(), slots);
+  return std::clamp(slots / kLeastSlots, 1, AvailableCpus());
+}
+
 }  // namespace
 
 Supervisor::Supervisor(const ClaimedRun& run) : run_(run) {
   services_.push_back({.name = "monitor"});
   services_.push_back({.name = "learner"});
-  const int actors = std::min(run.plan.config.actors(), run.plan.config.rollout().envs());
+  const int actors = ActorCount(run.plan.config);
   for (int i = 0; i < actors; ++i) services_.push_back({.name = absl::StrCat("actor-", i)});
 }
 

@@ -9,12 +9,17 @@ troupe_library(
   algorithms
   SOURCES algorithm.cc
           ppo/advantage.cc ppo/critic.cc ppo/loss.cc ppo/ppo.cc ppo/ppo_policy.cc ppo/value_normalizer.cc
-          tensors/adam.cc tensors/compute.cc tensors/descent.cc tensors/device_batch.cc
+          tensors/adam.cc tensors/compute.cc tensors/cpu.cc tensors/descent.cc tensors/device_batch.cc
           tensors/fused_dense.cc tensors/heads.cc tensors/network.cc tensors/state.cc
   USES troupe_learning libtorch)
+target_sources(troupe_algorithms PRIVATE $<IF:$<BOOL:${TROUPE_TORCH_WHEEL}>,tensors/cuda.cc,tensors/no_cuda.cc>)
 target_precompile_headers(troupe_algorithms PRIVATE tensors/torch.h <troupe/v1/config.pb.h>)
 
 troupe_library(learner_service SOURCES monitor_link.cc service.cc USES troupe_learning troupe_rpc)
 
-add_executable(troupe-learner learner.cc main.cc)
-target_link_libraries(troupe-learner PRIVATE troupe_algorithms troupe_learner_service)
+# An object library, so that bench/ can link it with another MakeAlgorithm.
+add_library(troupe_learner_main OBJECT learner.cc main.cc)
+target_link_libraries(troupe_learner_main PUBLIC troupe_learner_service)
+
+add_executable(troupe-learner)
+target_link_libraries(troupe-learner PRIVATE troupe_learner_main troupe_algorithms)

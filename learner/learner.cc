@@ -73,6 +73,9 @@ absl::Status RunLearner(const LearnerOptions& options) {
   Metrics metrics;
   prometheus::Counter& waiting =
       metrics.Counter("learner_waiting_seconds_total", "Time between updates, waiting for actors.");
+  prometheus::Counter& preparing =
+      metrics.Counter("learner_preparing_seconds_total",
+                      "Time putting rounds together and uploading them, which overlaps updates.");
   prometheus::Counter& updating =
       metrics.Counter("learner_updating_seconds_total", "Time in updates.");
   Scoreboard scoreboard(plan, directory, progress, metrics);
@@ -96,6 +99,7 @@ absl::Status RunLearner(const LearnerOptions& options) {
   absl::Time next_save = absl::InfinitePast();
   const auto after_update = [&](const RoundResult& result) {
     waiting.Increment(absl::ToDoubleSeconds(result.waiting));
+    preparing.Increment(absl::ToDoubleSeconds(result.preparing));
     updating.Increment(absl::ToDoubleSeconds(result.updating));
     scoreboard.Record(progress, result.measurements);
     if (monitor) monitor->Report(progress, result.episodes);

@@ -3,12 +3,18 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/process.h"
+
 namespace troupe {
 namespace {
 
 thread_local int current_depth = 0;
 
 }  // namespace
+
+int LearnerThreads(const v1::LearnerConfig& config) {
+  return config.threads() > 0 ? config.threads() : AvailableCpus();
+}
 
 ThreadPool::ThreadPool(int threads) {
   for (int i = 1; i < threads; ++i) {

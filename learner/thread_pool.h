@@ -7,8 +7,12 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "troupe/v1/config.pb.h"
 
 namespace troupe {
+
+// `learner.threads`, with 0 resolved.
+int LearnerThreads(const v1::LearnerConfig& config);
 
 // Idle threads sleep. Spinning, as OpenMP's do, would starve an actor on the same cores.
 class ThreadPool {

@@ -53,7 +53,8 @@ absl::Status Trainer::Run(const std::function<bool()>& stop,
     const absl::Time end = absl::Now();
     progress_.wall_seconds =
         earlier_seconds + absl::ToDoubleSeconds(end - rounds_.start_time().value_or(start));
-    after_update({episodes, measurements, start - std::exchange(idle_since, end), end - start});
+    after_update({episodes, measurements, start - std::exchange(idle_since, end), intake.preparing,
+                  end - start});
   }
 }
 
@@ -74,9 +75,10 @@ absl::StatusOr<Trainer::Intake> Trainer::TakeIn(int64_t round, const std::functi
   absl::Duration warn_after = absl::Seconds(15);
   while (round < plan_.total_rounds() && !stop()) {
     if (const auto pieces = rounds_.Collect(round, absl::Milliseconds(50))) {
+      const absl::Time start = absl::Now();
       const Batch& batch = transitions_.Close(*pieces);
       TROUPE_ASSIGN_OR_RETURN(Algorithm::Update update, algorithm_.Prepare(batch, round));
-      return Intake{&batch, std::move(update)};
+      return Intake{&batch, std::move(update), absl::Now() - start};
     }
     if (updating_) waiting_since = absl::Now();
     if (absl::Now() - waiting_since < warn_after) continue;

@@ -21,6 +21,8 @@ struct RoundResult {
   const Episodes& episodes;
   absl::Span<const Measurement> measurements;
   absl::Duration waiting;  // for the actors, since the previous update
+  absl::Duration
+      preparing;  // the round, from its last piece to its upload, beside the previous update
   absl::Duration updating;
 };
 
@@ -40,6 +42,7 @@ class Trainer {
   struct Intake {
     const Batch* batch;  // null when training is to stop
     Algorithm::Update update;
+    absl::Duration preparing;
   };
 
   // Lets the rounds from `first` to `last` be played with the present weights.

@@ -1,5 +1,6 @@
 #include "learner/ppo/critic.h"
 
+#include <cmath>
 #include <vector>
 
 #include "learner/minibatches.h"
@@ -74,7 +75,7 @@ Critic::Appraisal Critic::Appraise(const Lesson& lesson) const {
 
 Tensor Critic::Learn(const Lesson& lesson, const Appraisal& appraisal, double learning_rate,
                      double share) {
-  if (lesson.itinerary.samples == 0) return {};
+  if (lesson.itinerary.samples == 0) return at::full({kQuantities.size()}, NAN, compute_.device());
   const v1::AlgorithmConfig& config = plan_.config.algorithm();
   const Tensor closed = ByOutput(lesson.links.closed);
   const Tensor errors = ByOutput(appraisal.advantages);

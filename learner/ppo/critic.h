@@ -50,7 +50,7 @@ class Critic {
   int64_t Work(const Lesson& lesson) const {
     return lesson.itinerary.samples * optimizer_.parameters().numel();
   }
-  // Returns kQuantities, or nothing if there were no transitions. `share` is of all networks' Work.
+  // Returns kQuantities, or NaNs if there were no transitions. `share` is of all networks' Work.
   Tensor Learn(const Lesson& lesson, const Appraisal& appraisal, double learning_rate,
                double share);
 

@@ -1,6 +1,5 @@
 #include "learner/ppo/ppo.h"
 
-#include <cmath>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -47,12 +46,12 @@ class Ppo : public Algorithm {
       return absl::OkStatus();
     }));
     return [this, lessons = std::move(lessons)]() -> absl::StatusOr<std::vector<Measurement>> {
-      std::vector<Measurement> measurements;
-      TROUPE_RETURN_IF_ERROR(CatchTorchErrors([&] {
-        measurements = Download(Learn(lessons));
-        return CheckFinite(state_);
+      std::vector<float> numbers;
+      TROUPE_RETURN_IF_ERROR(CatchTorchErrors([&]() -> absl::Status {
+        TROUPE_ASSIGN_OR_RETURN(numbers, DownloadIfFinite(Learn(lessons), state_));
+        return absl::OkStatus();
       }));
-      return measurements;
+      return Label(numbers);
     };
   }
 
@@ -114,15 +113,11 @@ class Ppo : public Algorithm {
     return statistics;
   }
 
-  std::vector<Measurement> Download(const std::vector<Tensor>& statistics) const {
+  std::vector<Measurement> Label(const std::vector<float>& statistics) const {
     std::vector<Measurement> measurements;
-    auto next = statistics.begin();
     const auto add = [&](const auto& network) {
-      const Tensor& values = *next++;
-      const std::vector<float> numbers =
-          values.defined() ? ToVector(values) : std::vector<float>(network.kQuantities.size(), NAN);
-      for (size_t i = 0; const Quantity& quantity : network.kQuantities) {
-        measurements.push_back({quantity, network.name(), numbers.at(i++)});
+      for (const Quantity& quantity : network.kQuantities) {
+        measurements.push_back({quantity, network.name(), statistics.at(measurements.size())});
       }
     };
     for (const PpoPolicy& policy : policies_) add(policy);

@@ -1,5 +1,7 @@
 #include "learner/ppo/ppo_policy.h"
 
+#include <cmath>
+
 #include "learner/minibatches.h"
 #include "learner/ppo/advantage.h"
 #include "learner/ppo/loss.h"
@@ -39,7 +41,7 @@ PpoPolicy::Lesson PpoPolicy::Prepare(const Batch& batch, const DeviceBatch& tens
 
 Tensor PpoPolicy::Learn(const Lesson& lesson, const Tensor& advantages, double learning_rate,
                         double entropy_weight, double share) {
-  if (lesson.itinerary.samples == 0) return {};
+  if (lesson.itinerary.samples == 0) return at::full({kQuantities.size()}, NAN, compute_.device());
   const v1::AlgorithmConfig& config = plan_.config.algorithm();
   Tensor advantage = advantages.contiguous().view({1, -1});
   if (config.normalize_advantages()) {

@@ -45,7 +45,7 @@ class PpoPolicy {
   int64_t Work(const Lesson& lesson) const {
     return lesson.itinerary.samples * optimizer_.parameters().numel();
   }
-  // `advantages` is [row][agent id]. Returns kQuantities, or nothing if there were no transitions.
+  // `advantages` is [row][agent id]. Returns kQuantities, or NaNs if there were no transitions.
   // `share` is of all networks' Work.
   Tensor Learn(const Lesson& lesson, const Tensor& advantages, double learning_rate,
                double entropy_weight, double share);

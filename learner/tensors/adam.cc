@@ -1,6 +1,5 @@
 #include "learner/tensors/adam.h"
 
-#include <cmath>
 #include <utility>
 
 namespace troupe {
@@ -11,21 +10,14 @@ Adam::Adam(Tensor parameters, double epsilon, double max_gradient_norm)
       max_gradient_norm_(max_gradient_norm),
       mean_(at::zeros_like(parameters_)),
       square_(at::zeros_like(parameters_)),
-      steps_(at::zeros({1})) {}
+      steps_(parameters_.new_zeros({1})) {}
 
 Tensor Adam::Step(const Tensor& gradient, double learning_rate) {
-  constexpr double kMeanDecay = 0.9;
-  constexpr double kSquareDecay = 0.999;
   Tensor norm = at::linalg_vector_norm(gradient);
-  gradient.div_((norm / max_gradient_norm_).clamp_min_(1));
-
-  const double steps = ++*steps_.data_ptr<float>();
-  mean_.lerp_(gradient, 1 - kMeanDecay);
-  square_.lerp_(gradient.mul_(gradient), 1 - kSquareDecay);
-  // Both bias corrections, folded into scalars.
-  const double root = std::sqrt(1 - std::pow(kSquareDecay, steps));
-  const double step_size = learning_rate * root / (1 - std::pow(kMeanDecay, steps));
-  parameters_.addcdiv_(mean_, square_.sqrt().add_(epsilon_ * root), -step_size);
+  const Tensor excess = (norm / max_gradient_norm_).clamp_min_(1);
+  at::_fused_adam_({parameters_}, {gradient}, {mean_}, {square_}, {}, {steps_.add_(1)},
+                   learning_rate, /*beta1=*/0.9, /*beta2=*/0.999, /*weight_decay=*/0, epsilon_,
+                   /*amsgrad=*/false, /*maximize=*/false, /*grad_scale=*/excess);
   return norm;
 }
 

@@ -25,7 +25,7 @@ class Adam {
   double max_gradient_norm_;
   Tensor mean_;
   Tensor square_;
-  // On the host. A float stops counting at 2^24, long after the bias correction has reached 1.
+  // A float stops counting at 2^24, long after the bias correction has reached 1.
   Tensor steps_;
 };
 

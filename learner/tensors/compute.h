@@ -1,7 +1,9 @@
-// Where and how an update is computed. All that differs between devices is here and in network.cc.
+// Where and how an update is computed. All that differs between devices is behind this interface
+// and in network.cc.
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <memory_resource>
 #include <string>
@@ -10,46 +12,67 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "learner/tensors/torch.h"
-#include "learner/thread_pool.h"
 #include "troupe/v1/config.pb.h"
 
 namespace troupe {
 
-// Thread-safe.
+// One thread may be uploading while another updates.
 class Compute {
  public:
+  using Routine = std::function<Tensor()>;
+
   // Fails if the configuration asks for a GPU that is not there.
   static absl::StatusOr<std::unique_ptr<Compute>> Open(const v1::Config& config);
 
-  Compute(at::Device device, at::ScalarType precision, int threads);
+  Compute(const Compute&) = delete;
+  Compute& operator=(const Compute&) = delete;
+  virtual ~Compute() = default;
 
   at::Device device() const { return device_; }
   // Of matrix products. Everything else is float32.
   at::ScalarType precision() const { return precision_; }
+  // Such as "cpu with 2 threads in float32".
   std::string Describe() const;
 
   // Pinned, for a GPU.
-  std::pmr::memory_resource* host_memory() const;
+  virtual std::pmr::memory_resource* host_memory() const = 0;
 
   // Calls `copies`, whose uploads then overlap any update in progress, and waits until they are
   // done.
-  void Uploading(absl::FunctionRef<void()> copies) const;
+  virtual void Uploading(absl::FunctionRef<void()> copies) const = 0;
 
-  // Runs independent tasks: side by side on a CPU, where each tensor operation keeps to one thread.
-  void ParallelFor(int count, absl::FunctionRef<void(int)> task) const;
+  // Runs independent tasks side by side: on threads of a CPU, or on streams of a GPU. A task must
+  // not free a tensor that another one reads.
+  virtual void ParallelFor(int count, absl::FunctionRef<void(int)> task) const = 0;
+
+  // Returns a routine with the same effect that is cheaper to call often. A GPU replays the tensor
+  // operations as a graph, so they must be the same each time, on tensors that change only in
+  // place. A result is valid until the task that asked for it calls any such routine again.
+  virtual Routine Record(Routine routine) const = 0;
 
   // How many shards to split `rows` into for ParallelFor, when they are this `share` of all the
   // work that is going on side by side.
   int Shards(int64_t rows, double share) const;
-  // Calls chunk(first, count) for one shard's rows, in pieces whose activations stay in cache.
+  // Calls chunk(first, count) for one shard's rows, in pieces whose activations suit the device.
   void ForEachChunk(int64_t rows, int shard, int shards,
                     absl::FunctionRef<void(int64_t, int64_t)> chunk) const;
+
+ protected:
+  struct Traits {
+    at::Device device;
+    std::string name;
+    int threads;
+    int64_t chunk_rows;
+  };
+
+  Compute(const v1::Config& config, Traits traits);
 
  private:
   at::Device device_;
   at::ScalarType precision_;
-  std::unique_ptr<std::pmr::memory_resource> pinned_;
-  mutable ThreadPool pool_;
+  std::string name_;
+  int threads_;
+  int64_t chunk_rows_;
 };
 
 // Runs `work`, and turns LibTorch's exceptions into a status.

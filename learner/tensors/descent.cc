@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
+#include <utility>
 
 #include "learner/minibatches.h"
 
@@ -57,23 +59,36 @@ Itinerary::Itinerary(absl::Span<const int32_t> sample_list, int epochs, int mini
 
 Tensor Descend(const Itinerary& itinerary, LossFunction loss, double learning_rate, Adam& optimizer,
                const Compute& compute, double share) {
+  // Minibatches have at most two sizes, and each step's samples are copied to one place. So a few
+  // routines serve for all the steps.
+  const Tensor chosen =
+      itinerary.order.new_empty(MinibatchStart(itinerary.samples, itinerary.minibatches, 1));
+  const auto step = [&](int64_t size, bool measure) {
+    const Sums sums = Differentiate(optimizer.parameters(), chosen.narrow(0, 0, size), loss,
+                                    measure, compute, share);
+    const Tensor norm = optimizer.Step(sums.gradient.div_(size), learning_rate);
+    if (!measure) return Tensor();
+    return at::cat({sums.statistics / itinerary.samples, norm.view({1}) / itinerary.minibatches});
+  };
+  std::map<std::pair<int64_t, bool>, Compute::Routine> routines;
+
   const int64_t epochs = itinerary.order.size(0);
-  Tensor statistics;
-  Tensor norms;
+  Tensor means;
   for (int64_t epoch = 0; epoch < epochs; ++epoch) {
-    const bool measure = epoch + 1 == epochs;
+    const bool last = epoch + 1 == epochs;
+    // On a GPU, measuring every step costs less than recording a second routine.
+    const bool measure = last || !chosen.is_cpu();
     for (int m = 0; m < itinerary.minibatches; ++m) {
-      const Tensor samples = itinerary.order[epoch].slice(
-          0, MinibatchStart(itinerary.samples, itinerary.minibatches, m),
-          MinibatchStart(itinerary.samples, itinerary.minibatches, m + 1));
-      const Sums sums =
-          Differentiate(optimizer.parameters(), samples, loss, measure, compute, share);
-      const Tensor norm = optimizer.Step(sums.gradient.div_(samples.numel()), learning_rate);
-      Accumulate(sums.statistics, statistics);
-      if (measure) Accumulate(norm, norms);
+      const int64_t first = MinibatchStart(itinerary.samples, itinerary.minibatches, m);
+      const int64_t size = MinibatchStart(itinerary.samples, itinerary.minibatches, m + 1) - first;
+      chosen.narrow(0, 0, size).copy_(itinerary.order[epoch].narrow(0, first, size));
+      Compute::Routine& routine = routines[{size, measure}];
+      if (!routine) routine = compute.Record([=] { return step(size, measure); });
+      const Tensor measured = routine();
+      if (last) Accumulate(measured.clone(), means);
     }
   }
-  return at::cat({statistics / itinerary.samples, norms.view({1}) / itinerary.minibatches});
+  return means;
 }
 
 Tensor SelectSamples(const Tensor& columns, const Tensor& samples) {

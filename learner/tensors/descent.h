@@ -29,7 +29,7 @@ struct Objective {
   std::vector<Tensor> statistics;  // left out unless asked for
 };
 
-// Called from several threads at once.
+// Called from several threads at once, or once for many steps: see Compute::Record.
 using LossFunction =
     absl::FunctionRef<Objective(const Tensor& parameters, const Tensor& samples, bool measure)>;
 

@@ -1,5 +1,7 @@
 #include "learner/tensors/state.h"
 
+#include <algorithm>
+
 #include "core/status.h"
 
 namespace troupe {
@@ -28,15 +30,22 @@ absl::Status LoadState(const Arrays& arrays, const State& state) {
   return absl::OkStatus();
 }
 
-absl::Status CheckFinite(const State& state) {
-  for (const auto& [name, tensor] : state) {
-    if (!AllFinite(ToVector(tensor))) {
-      return absl::OutOfRangeError(absl::StrCat(
-          "training diverged: ", name,
-          " is no longer finite; lower algorithm.learning_rate, or scale the rewards down"));
-    }
+absl::StatusOr<std::vector<float>> DownloadIfFinite(std::vector<Tensor> results,
+                                                    const State& state) {
+  std::vector<Tensor> parts;
+  parts.reserve(state.size());
+  for (const auto& [name, tensor] : state) parts.push_back(tensor.flatten());
+  results.push_back(at::cat(parts).mul_(0).sum(0, /*keepdim=*/true));  // 0, or else NaN
+  std::vector<float> numbers = ToVector(at::cat(results));
+  if (numbers.back() == 0) {
+    numbers.pop_back();
+    return numbers;
   }
-  return absl::OkStatus();
+  const auto spoilt = std::ranges::find_if(
+      state, [](const auto& entry) { return !AllFinite(ToVector(entry.second)); });
+  return absl::OutOfRangeError(absl::StrCat(
+      "training diverged: ", spoilt->first,
+      " is no longer finite; lower algorithm.learning_rate, or scale the rewards down"));
 }
 
 }  // namespace troupe

@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "absl/strings/str_format.h"
-#include "core/settings.h"
+#include "absl/strings/str_join.h"
 #include "envs/registry.h"
 #include "learner/algorithm.h"
 #include "learner/mailbox.h"
@@ -10,6 +10,7 @@
 #include "play/rollout.h"
 #include "play/scores.h"
 #include "tests/support/games.h"
+#include "tests/support/session.h"
 #include "tests/support/testing.h"
 
 namespace troupe {
@@ -20,44 +21,17 @@ using testing::FloatNear;
 using testing::HasSubstr;
 using testing::Pointwise;
 
-// What every algorithm must do. Naming one in config.proto is enough to put it here.
-std::vector<std::string> AlgorithmNames() {
-  std::vector<std::string> names;
-  for (int i = 1; i < v1::AlgorithmName_descriptor()->value_count(); ++i) {
-    names.push_back(ChoiceName(*v1::AlgorithmName_descriptor()->value(i)));
-  }
-  return names;
-}
-
-// A run in one thread, with no lag.
-struct Session {
-  Session(std::unique_ptr<Environment> env, const std::string& yaml)
-      : plan(PlanFor(env->spec(), yaml)),
-        rollout(std::move(env), 1, plan.config.rollout().length()) {}
-
-  LineUp Seats() const { return Must(SeatByName(plan.env, algorithm->Policies())); }
-
-  Trajectory Play() {
-    Trajectory trajectory(plan.env);
-    Must(rollout.Play(round++, FirstSlots(plan.config.rollout().envs()), Seats(), trajectory));
-    return trajectory;
-  }
-
-  absl::StatusOr<std::vector<Measurement>> Learn(const Trajectory& trajectory) {
-    return Must(algorithm->Prepare(transitions.Close({trajectory}), round))();
-  }
-
-  RunPlan plan;
-  Rollout rollout;
-  std::unique_ptr<Algorithm> algorithm = Must(MakeAlgorithm(plan));
-  Transitions transitions{plan.env};
-  int64_t round = 0;
-};
-
-class EveryAlgorithm : public testing::TestWithParam<std::string> {
+// What every algorithm must do, on every device.
+class EveryAlgorithm : public testing::TestWithParam<std::tuple<std::string, std::string>> {
  protected:
+  void SetUp() override {
+    if (std::get<1>(GetParam()) == "cpu") return;
+    SKIP_WITHOUT_GPU();
+  }
+
   static std::string Yaml(std::string_view algorithm, std::string_view more) {
-    return absl::StrFormat("device: cpu\nalgorithm: {name: %s, %s}\n%s", GetParam(), algorithm,
+    const auto& [name, device] = GetParam();
+    return absl::StrFormat("device: %s\nalgorithm: {name: %s, %s}\n%s", device, name, algorithm,
                            more);
   }
 
@@ -180,8 +154,10 @@ TEST_P(EveryAlgorithm, IsPlayedWithWeightsThatLagByExactlyPolicyLag) {
   EXPECT_THAT(versions, ElementsAre(4, 4, 4, 5, 6, 7));
 }
 
-INSTANTIATE_TEST_SUITE_P(Named, EveryAlgorithm, testing::ValuesIn(AlgorithmNames()),
-                         [](const auto& test) { return test.param; });
+INSTANTIATE_TEST_SUITE_P(Named, EveryAlgorithm,
+                         testing::Combine(testing::ValuesIn(AlgorithmNames()),
+                                          testing::Values("cpu", "cuda")),
+                         [](const auto& test) { return absl::StrJoin(test.param, "_"); });
 
 }  // namespace
 }  // namespace troupe

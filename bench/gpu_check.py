@@ -1,0 +1,75 @@
+"""Tests the GPU learner against the CPU's, trains simple_spread, and times both trainers.
+
+It is the program of the bundle that scripts/gpu-check makes.
+"""
+
+import argparse
+import json
+import subprocess
+import tempfile
+import time
+from importlib.util import find_spec
+from pathlib import Path
+
+from runs import PROGRAMS, REFERENCE, ROOT, train
+from speed import compare
+
+# Random play scores -26, and the configuration reaches -8.3 on a CPU.
+PASSING_RETURN = -9.0
+
+
+def test(device: str) -> None:
+    with tempfile.TemporaryDirectory() as directory:
+        report = Path(directory) / "report.json"
+        command = (PROGRAMS / "torch-tests", "--gtest_brief=1", f"--gtest_output=json:{report}")
+        if subprocess.run(command, check=False).returncode != 0:
+            raise SystemExit("FAILED: the tests above")
+        suites = json.loads(report.read_text())["testsuites"]
+    reasons = [
+        skip["message"]
+        for suite in suites
+        for case in suite["testsuite"]
+        for skip in case.get("skipped", ())
+    ]
+    without_gpu = [reason for reason in reasons if "NEEDS A GPU" in reason]
+    if without_gpu and device == "cuda":
+        raise SystemExit(f"FAILED: {without_gpu[0].strip()}\n--device=cpu rehearses without one.")
+    if without_gpu:
+        print(f"SKIPPED: {len(without_gpu)} tests that need a GPU")
+
+
+def learn(device: str) -> None:
+    for precision in ("float32", "bfloat16") if device == "cuda" else ("float32",):
+        config = ROOT / "configs" / "spread_mappo.yaml"
+        run = train(config, f"device={device}", f"precision={precision}")
+        print(f"{run['device']}: {run['eval_return']:.2f} after {run['wall_seconds']:.1f} s")
+        if run["eval_return"] < PASSING_RETURN:
+            raise SystemExit(f"FAILED: the return should be {PASSING_RETURN} or more")
+
+
+def speed(device: str) -> None:
+    missing = [name for name in ("jax", "flax", "optax", "yaml") if find_spec(name) is None]
+    if missing:
+        print(f"SKIPPED: the peer, because this Python lacks {', '.join(missing)}")
+    if device == "cuda":
+        compare(ROOT / "bench" / "gpu.yaml", device, 200_000_000, runs=3, peer=not missing)
+    else:
+        compare(REFERENCE, device, 500_000, runs=1, peer=not missing)
+
+
+def main() -> None:
+    steps = {"test": test, "learn": learn, "speed": speed}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--device", choices=("cuda", "cpu"), default="cuda")
+    parser.add_argument("--only", choices=steps, nargs="+", default=list(steps))
+    arguments = parser.parse_args()
+
+    start = time.monotonic()
+    for name in arguments.only:
+        print(f"\n## {name}\n")
+        steps[name](arguments.device)
+    print(f"\nPassed on {arguments.device} in {time.monotonic() - start:.0f} s")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,65 @@
+// What the tests of algorithms share.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/settings.h"
+#include "learner/algorithm.h"
+#include "play/rollout.h"
+#include "tests/support/games.h"
+#include "tests/support/testing.h"
+
+#define SKIP_WITHOUT_GPU()                           \
+  if (const absl::Status gpu = FindGpu(); !gpu.ok()) \
+  GTEST_SKIP() << "NEEDS A GPU: " << gpu.message()
+
+namespace troupe {
+
+inline absl::Status FindGpu() {
+  const RunPlan plan = PlanFor(MakeAimGame()->spec(), "device: cuda\nalgorithm: {name: mappo}");
+  return MakeAlgorithm(plan).status();
+}
+
+// Naming an algorithm in config.proto is enough to put it through the suites.
+inline std::vector<std::string> AlgorithmNames() {
+  std::vector<std::string> names;
+  for (int i = 1; i < v1::AlgorithmName_descriptor()->value_count(); ++i) {
+    names.push_back(ChoiceName(*v1::AlgorithmName_descriptor()->value(i)));
+  }
+  return names;
+}
+
+// A run in one thread, with no lag.
+struct Session {
+  Session(std::unique_ptr<Environment> env, const std::string& yaml)
+      : plan(PlanFor(env->spec(), yaml)),
+        rollout(std::move(env), 1, plan.config.rollout().length()) {}
+
+  LineUp Seats() const { return Must(SeatByName(plan.env, algorithm->Policies())); }
+
+  Trajectory Play() {
+    Trajectory trajectory(plan.env);
+    Must(rollout.Play(round++, FirstSlots(plan.config.rollout().envs()), Seats(), trajectory));
+    return trajectory;
+  }
+
+  Algorithm::Update Prepare(const Trajectory& trajectory) {
+    const auto update = algorithm->Prepare(transitions.Close({trajectory}), round);
+    return update.ok() ? *update : [status = update.status()] { return status; };
+  }
+
+  absl::StatusOr<std::vector<Measurement>> Learn(const Trajectory& trajectory) {
+    return Prepare(trajectory)();
+  }
+
+  RunPlan plan;
+  Rollout rollout;
+  std::unique_ptr<Algorithm> algorithm = Must(MakeAlgorithm(plan));
+  Transitions transitions{plan.env, algorithm->batch_memory()};
+  int64_t round = 0;
+};
+
+}  // namespace troupe
