@@ -87,7 +87,7 @@ absl::Status Session::Handshake() {
 
   TROUPE_ASSIGN_OR_RETURN(rollout_, MakeRollout());
   played_ = std::make_unique<Trajectory>(rollout_->spec());
-  slice_ = std::make_unique<Trajectory>(rollout_->spec());
+
   const std::map<std::string, std::string> facts = rollout_->spec().Fingerprint();
   request.mutable_ready()->mutable_fingerprint()->insert(facts.begin(), facts.end());
   return Write(request);
@@ -113,28 +113,27 @@ absl::Status Session::Play(const v1::Lease& lease) {
     TROUPE_ASSIGN_OR_RETURN(make_up_, MakeRollout());
   }
   Rollout& rollout = lease.make_up() ? *make_up_ : *rollout_;
-  const auto link_is_down = [this] { return channel_->GetState(false) != GRPC_CHANNEL_READY; };
-  const absl::Status status =
-      rollout.Play(lease.round(), lease.slots(), line_up, *played_, link_is_down);
-  if (absl::IsCancelled(status)) return absl::UnavailableError("the link broke during a round");
-  TROUPE_RETURN_IF_ERROR(status);
-  metrics_.env_steps.Increment(static_cast<double>(played_->decisions.rows()));
-  return Send(*played_, lease.round());
+  const auto steps = static_cast<int>(
+      std::max<int64_t>(1, kMessageBytes / (played_->LaneStepBytes() * lease.slots_size())));
+  absl::Status sent;
+  const absl::Status status = rollout.Play(
+      lease.round(), lease.slots(), line_up, *played_,
+      {.stretch = steps,
+       .take = [&](const Trajectory& stretch) { return sent = Send(stretch, lease.round()); },
+       .abandon = [this] { return channel_->GetState(false) != GRPC_CHANNEL_READY; }});
+  TROUPE_RETURN_IF_ERROR(sent);
+  return absl::IsCancelled(status) ? absl::UnavailableError("the link broke during a round")
+                                   : status;
 }
 
-absl::Status Session::Send(const Trajectory& trajectory, int64_t round) {
-  const int lanes = trajectory.lane_count();
-  const auto lanes_per_message = static_cast<int>(
-      std::max<int64_t>(1, kMessageBytes / trajectory.LaneBytes(trajectory.steps)));
+absl::Status Session::Send(const Trajectory& stretch, int64_t round) {
   v1::Trajectory& message = *request_.mutable_trajectory();
   message.set_incarnation(welcome_.incarnation());
   message.set_round(round);
-  for (int first = 0; first < lanes; first += lanes_per_message) {
-    Slice(trajectory, first, std::min(lanes_per_message, lanes - first), *slice_);
-    EncodeTrajectory(*slice_, message);
-    TROUPE_RETURN_IF_ERROR(Write(request_));
-    metrics_.sent_bytes.Increment(static_cast<double>(message.ByteSizeLong()));
-  }
+  EncodeTrajectory(stretch, welcome_.config().rollout().length(), message);
+  TROUPE_RETURN_IF_ERROR(Write(request_));
+  metrics_.env_steps.Increment(static_cast<double>(stretch.decisions.rows()));
+  metrics_.sent_bytes.Increment(static_cast<double>(message.ByteSizeLong()));
   return absl::OkStatus();
 }
 

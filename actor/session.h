@@ -44,7 +44,7 @@ class Session {
   absl::Status Converse();
   absl::Status Handshake();
   absl::Status Play(const v1::Lease& lease);
-  absl::Status Send(const Trajectory& trajectory, int64_t round);
+  absl::Status Send(const Trajectory& stretch, int64_t round);
   absl::Status Write(const v1::PlayRequest& request);
 
   absl::StatusOr<std::unique_ptr<Rollout>> MakeRollout() const;
@@ -64,7 +64,7 @@ class Session {
 
   // Buffers that each round reuses.
   std::unique_ptr<Trajectory> played_;
-  std::unique_ptr<Trajectory> slice_;
+
   v1::PlayRequest request_;
 };
 

@@ -18,19 +18,23 @@ from speed import compare
 PASSING_RETURN = -9.0
 
 
-def test(device: str) -> None:
+def run_tests(program: str) -> list[str]:
+    """Returns the reason for each test that was skipped."""
     with tempfile.TemporaryDirectory() as directory:
         report = Path(directory) / "report.json"
-        command = (PROGRAMS / "torch-tests", "--gtest_brief=1", f"--gtest_output=json:{report}")
-        if subprocess.run(command, check=False).returncode != 0:
-            raise SystemExit("FAILED: the tests above")
+        command = (PROGRAMS / program, f"--gtest_output=json:{report}")
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            raise SystemExit(f"{done.stdout}{done.stderr}FAILED: {program}")
         suites = json.loads(report.read_text())["testsuites"]
-    reasons = [
-        skip["message"]
-        for suite in suites
-        for case in suite["testsuite"]
-        for skip in case.get("skipped", ())
-    ]
+    cases = [case for suite in suites for case in suite["testsuite"]]
+    reasons = [skip["message"] for case in cases for skip in case.get("skipped", ())]
+    print(f"{program}: {len(cases) - len(reasons)} passed, and {len(reasons)} skipped")
+    return reasons
+
+
+def test(device: str) -> None:
+    reasons = run_tests("unit-tests") + run_tests("torch-tests")
     without_gpu = [reason for reason in reasons if "NEEDS A GPU" in reason]
     if without_gpu and device == "cuda":
         raise SystemExit(f"FAILED: {without_gpu[0].strip()}\n--device=cpu rehearses without one.")

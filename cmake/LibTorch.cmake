@@ -15,7 +15,7 @@ if(TROUPE_TORCH_WHEEL)
   set(cuda "${TROUPE_TORCH_WHEEL}/nvidia/cu13")
   target_link_libraries(
     libtorch INTERFACE "${torch}/libtorch_cuda.so" "${torch}/libtorch_cpu.so" "${torch}/libc10_cuda.so"
-                       "${torch}/libc10.so" "${cuda}/lib/libcudart.so.13")
+                       "${torch}/libc10.so" "${cuda}/lib/libcudart.so.13" "${cuda}/lib/libnvrtc.so.13")
   target_include_directories(libtorch INTERFACE "${cuda}/include")
 else()
   find_path(torch_headers ATen/ATen.h REQUIRED)

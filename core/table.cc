@@ -23,7 +23,19 @@ int64_t Table::row_bytes() const {
 
 void Table::Resize(int64_t rows) {
   rows_ = rows;
-  for (Column& column : columns_) column.bytes_.resize(rows * column.row_bytes());
+  for (Column& column : columns_) {
+    // A round grows by a little once it is whole, and should then neither move nor double.
+    const size_t size = rows * column.row_bytes();
+    if (size > column.bytes_.capacity()) column.bytes_.reserve(size + size / 4);
+    column.bytes_.resize(size);
+  }
+}
+
+void Table::PrependRows(int64_t count) {
+  Resize(rows_ + count);
+  for (Column& column : columns_)
+    std::shift_right(column.bytes_.begin(), column.bytes_.end(), count * column.row_bytes());
+  ZeroRows(0, count);
 }
 
 void Table::ZeroRows(int64_t first, int64_t count) {

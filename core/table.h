@@ -60,6 +60,8 @@ class Table {
   // Keeps the rows that remain, and zeroes new ones. Shrinking frees nothing, so a table that is
   // used again stops allocating.
   void Resize(int64_t rows);
+  // Moves every row back, to make room for `count` rows of zeros.
+  void PrependRows(int64_t count);
   void ZeroRows(int64_t first, int64_t count);
 
   // `source` must have the same columns. It may be this table, if the rows move towards the front.

@@ -1,7 +1,7 @@
 #include "core/trajectory.h"
 
 #include <algorithm>
-#include <numeric>
+
 #include <string_view>
 
 namespace troupe {
@@ -44,25 +44,6 @@ std::vector<ColumnSpec> DecisionColumns(const EnvSpec& spec) {
   return columns;
 }
 
-// Copies every step of `count` neighbouring lanes.
-void CopyLanes(const Trajectory& source, int from, int count, Trajectory& target, int to,
-               int first_step) {
-  target.lanes.CopyRows(to, source.lanes, from, count);
-  for (int step = 0; step <= source.steps; ++step) {
-    const int64_t source_row = source.row(step, from);
-    const int64_t target_row = target.row(first_step + step, to);
-    target.frames.CopyRows(target_row, source.frames, source_row, count);
-    if (step == source.steps) break;
-    target.decisions.CopyRows(target_row, source.decisions, source_row, count);
-    target.outcomes.CopyRows(target_row, source.outcomes, source_row, count);
-  }
-}
-
-void CopyEpisode(const Trajectory& source, int64_t from, Trajectory& target, int64_t to) {
-  target.finals.CopyRows(to, source.finals, from);
-  target.episodes.CopyRows(to, source.episodes, from);
-}
-
 }  // namespace
 
 Frames::Frames(const EnvSpec& spec, std::pmr::memory_resource* memory)
@@ -102,6 +83,14 @@ void Trajectory::Reshape(int step_count, absl::Span<const int> slot_list) {
   endings.clear();
 }
 
+void Trajectory::PrependSteps(int count) {
+  steps += count;
+  frames.PrependRows(row(count, 0));
+  decisions.PrependRows(row(count, 0));
+  outcomes.PrependRows(row(count, 0));
+  for (Moment& moment : endings) moment.step += count;
+}
+
 void Trajectory::IndexEndings() {
   endings.clear();
   for (int step = 0; step < steps; ++step) {
@@ -118,47 +107,8 @@ int64_t Trajectory::EpisodeAt(Moment moment) const {
   return std::ranges::lower_bound(endings, moment) - endings.begin();
 }
 
-int64_t Trajectory::LaneBytes(int step_count) const {
-  return (step_count + 1) * frames.row_bytes() +
-         step_count * (decisions.row_bytes() + outcomes.row_bytes());
-}
-
-void Slice(const Trajectory& whole, int first_lane, int count, Trajectory& slice) {
-  slice.Reshape(whole.steps, absl::MakeSpan(whole.slots).subspan(first_lane, count));
-  CopyLanes(whole, first_lane, count, slice, 0, 0);
-  slice.IndexEndings();
-  for (int64_t episode = 0; const auto [step, lane] : slice.endings) {
-    CopyEpisode(whole, whole.EpisodeAt({step, first_lane + lane}), slice, episode++);
-  }
-}
-
-void Merge(absl::Span<const Trajectory> pieces, int lead_steps, Trajectory& whole) {
-  size_t slot_count = 0;
-  for (const Trajectory& piece : pieces) slot_count += piece.slots.size();
-  std::vector<int> slots(slot_count);
-  std::iota(slots.begin(), slots.end(), 0);
-  whole.Reshape(lead_steps + pieces.front().steps, slots);
-  whole.frames.ZeroRows(0, whole.row(lead_steps, 0));
-  whole.decisions.ZeroRows(0, whole.row(lead_steps, 0));
-  whole.outcomes.ZeroRows(0, whole.row(lead_steps, 0));
-
-  for (const Trajectory& piece : pieces) {
-    for (int lane = 0, run = 0; lane < piece.lane_count(); lane += run) {
-      run = 1;
-      while (lane + run < piece.lane_count() &&
-             piece.slots[lane + run] == piece.slots[lane] + run) {
-        ++run;
-      }
-      CopyLanes(piece, lane, run, whole, piece.slots[lane], lead_steps);
-    }
-  }
-
-  whole.IndexEndings();
-  for (const Trajectory& piece : pieces) {
-    for (int64_t episode = 0; const auto [step, lane] : piece.endings) {
-      CopyEpisode(piece, episode++, whole, whole.EpisodeAt({lead_steps + step, piece.slots[lane]}));
-    }
-  }
+int64_t Trajectory::LaneStepBytes() const {
+  return frames.row_bytes() + decisions.row_bytes() + outcomes.row_bytes();
 }
 
 }  // namespace troupe

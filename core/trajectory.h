@@ -1,4 +1,4 @@
-// What some slots saw and did in one round.
+// What some slots saw and did in one round, or in a stretch of one.
 //
 // A row is one slot at one step, and holds all of a group's agents side by side. Rows are ordered
 // by step and then by lane, a slot's place in the trajectory.
@@ -113,6 +113,9 @@ struct Trajectory {
   // Sizes the tables, and forgets all episodes. The other rows are left for the caller to fill.
   void Reshape(int step_count, absl::Span<const int> slot_list);
 
+  // Puts steps of zeros before the others.
+  void PrependSteps(int count);
+
   // Lists `endings` from `outcomes`, and sizes `finals` and `episodes` to match.
   void IndexEndings();
   // Which of `endings` a moment is.
@@ -124,13 +127,14 @@ struct Trajectory {
     return *outcomes.ending().Row<Ending>(row(step, lane));
   }
 
-  // Bytes that one lane takes over `step_count` steps, apart from its episodes.
-  int64_t LaneBytes(int step_count) const;
+  // Bytes that one step of one lane takes, apart from the end of an episode.
+  int64_t LaneStepBytes() const;
 
+  int first_step = 0;  // within the round; every other step here counts from it
   int steps = 0;
   std::vector<int> slots;  // of each lane
   Lanes lanes;
-  Frames frames;        // steps + 1: the last is there to bootstrap from
+  Frames frames;        // steps + 1, to bootstrap from; a decoded stretch leaves that to the next
   Decisions decisions;  // steps
   Outcomes outcomes;    // steps
   // When episodes ended, in order. The frame that follows in `frames` belongs to the next episode;
@@ -139,12 +143,5 @@ struct Trajectory {
   Frames finals;
   Episodes episodes;
 };
-
-// Copies `count` lanes, with their episodes, into `slice`.
-void Slice(const Trajectory& whole, int first_lane, int count, Trajectory& slice);
-
-// Puts `pieces`, which must hold each of the slots 0 to n - 1 once, into `whole` in slot order. The
-// first `lead_steps` steps of `whole` come before theirs, and are zeroed.
-void Merge(absl::Span<const Trajectory> pieces, int lead_steps, Trajectory& whole);
 
 }  // namespace troupe

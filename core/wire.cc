@@ -45,40 +45,52 @@ class ColumnReader {
   int next_ = 0;
 };
 
+// The frame after a stretch is the first of the next one, and is sent only once.
+int64_t FrameRows(const Trajectory& stretch, int length) {
+  return stretch.row(stretch.steps + (stretch.first_step + stretch.steps == length ? 1 : 0), 0);
+}
+
 }  // namespace
 
-void EncodeTrajectory(const Trajectory& trajectory, v1::Trajectory& message) {
-  message.mutable_slots()->Assign(trajectory.slots.begin(), trajectory.slots.end());
+void EncodeTrajectory(const Trajectory& stretch, int length, v1::Trajectory& message) {
+  message.mutable_slots()->Assign(stretch.slots.begin(), stretch.slots.end());
+  message.set_first_step(stretch.first_step);
+  message.set_steps(stretch.steps);
   message.clear_columns();
-  for (const Table* table : std::initializer_list<const Table*>{
-           &trajectory.lanes, &trajectory.frames, &trajectory.decisions, &trajectory.outcomes,
-           &trajectory.finals, &trajectory.episodes}) {
+  for (const Table* table :
+       std::initializer_list<const Table*>{&stretch.lanes, &stretch.frames, &stretch.decisions,
+                                           &stretch.outcomes, &stretch.finals, &stretch.episodes}) {
+    const int64_t rows = table == &stretch.frames ? FrameRows(stretch, length) : table->rows();
     for (const Column& column : table->columns()) {
       v1::Column& encoded = *message.add_columns();
       encoded.set_name(column.spec().name);
-      encoded.mutable_data()->assign(column.Row<char>(0), column.bytes().size());
+      encoded.mutable_data()->assign(column.Row<char>(0), rows * column.row_bytes());
     }
   }
 }
 
-absl::StatusOr<Trajectory> DecodeTrajectory(const v1::Trajectory& message, const EnvSpec& spec,
-                                            int steps) {
+absl::Status DecodeTrajectory(const v1::Trajectory& message, const EnvSpec& spec, int length,
+                              Trajectory& stretch) {
   if (message.slots().empty()) return InvalidArgument("it names no slots");
-  Trajectory trajectory(spec);
-  trajectory.steps = steps;
-  trajectory.slots.assign(message.slots().begin(), message.slots().end());
+  if (message.first_step() < 0 || message.steps() < 1 ||
+      message.steps() > length - message.first_step()) {
+    return InvalidArgument("a round of ", length, " steps has no ", message.steps(), " from step ",
+                           message.first_step());
+  }
+  stretch.first_step = message.first_step();
+  stretch.steps = message.steps();
+  stretch.slots.assign(message.slots().begin(), message.slots().end());
 
   ColumnReader reader(message);
-  TROUPE_RETURN_IF_ERROR(reader.Read(trajectory.lanes, trajectory.lane_count()));
-  TROUPE_RETURN_IF_ERROR(reader.Read(trajectory.frames, trajectory.row(steps + 1, 0)));
-  TROUPE_RETURN_IF_ERROR(reader.Read(trajectory.decisions, trajectory.row(steps, 0)));
-  TROUPE_RETURN_IF_ERROR(reader.Read(trajectory.outcomes, trajectory.row(steps, 0)));
-  trajectory.IndexEndings();
-  TROUPE_RETURN_IF_ERROR(reader.Read(trajectory.finals, std::ssize(trajectory.endings)));
-  TROUPE_RETURN_IF_ERROR(reader.Read(trajectory.episodes, std::ssize(trajectory.endings)));
+  TROUPE_RETURN_IF_ERROR(reader.Read(stretch.lanes, stretch.lane_count()));
+  TROUPE_RETURN_IF_ERROR(reader.Read(stretch.frames, FrameRows(stretch, length)));
+  TROUPE_RETURN_IF_ERROR(reader.Read(stretch.decisions, stretch.row(stretch.steps, 0)));
+  TROUPE_RETURN_IF_ERROR(reader.Read(stretch.outcomes, stretch.row(stretch.steps, 0)));
+  stretch.IndexEndings();
+  TROUPE_RETURN_IF_ERROR(reader.Read(stretch.finals, std::ssize(stretch.endings)));
+  TROUPE_RETURN_IF_ERROR(reader.Read(stretch.episodes, std::ssize(stretch.endings)));
   if (!reader.done()) return InvalidArgument("it has more columns than the environment does");
-  TROUPE_RETURN_IF_ERROR(CheckTrajectory(spec, trajectory));
-  return trajectory;
+  return CheckTrajectory(spec, stretch);
 }
 
 }  // namespace troupe

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "absl/status/statusor.h"
+#include "absl/status/status.h"
 #include "core/spaces.h"
 #include "core/trajectory.h"
 #include "troupe/v1/trajectory.pb.h"
@@ -11,17 +11,18 @@
 namespace troupe {
 
 // Raise it with any change that an older actor or learner would misread.
-inline constexpr int kProtocolVersion = 1;
+inline constexpr int kProtocolVersion = 2;
 
-// One slot's round must fit in a message even when every step adds a final frame.
-inline constexpr int64_t kMaxSlotBytes = int64_t{128} << 20;
-inline constexpr int kMaxMessageBytes = 3 * kMaxSlotBytes;
+// One step of all the slots must fit in a message, with a final frame and the one that follows.
+inline constexpr int64_t kMaxStepBytes = int64_t{256} << 20;
+inline constexpr int kMaxMessageBytes = 4 * kMaxStepBytes;
 
-// Fills in the slots and the columns. Reusing `message` reuses its buffers.
-void EncodeTrajectory(const Trajectory& trajectory, v1::Trajectory& message);
+// Fills in all but the incarnation and the round, which has `length` steps. Reusing `message`
+// reuses its buffers.
+void EncodeTrajectory(const Trajectory& stretch, int length, v1::Trajectory& message);
 
 // Trusts nothing in `message`: checks its shape before allocating, and then its values.
-absl::StatusOr<Trajectory> DecodeTrajectory(const v1::Trajectory& message, const EnvSpec& spec,
-                                            int steps);
+absl::Status DecodeTrajectory(const v1::Trajectory& message, const EnvSpec& spec, int length,
+                              Trajectory& stretch);
 
 }  // namespace troupe

@@ -1,8 +1,8 @@
 # Three libraries, because no file may include both LibTorch and gRPC.
 troupe_library(
   learning
-  SOURCES checkpoint.cc csv_log.cc minibatches.cc progress.cc reception.cc rounds.cc saver.cc
-          scoreboard.cc slot_assignment.cc thread_pool.cc trainer.cc transitions.cc
+  SOURCES checkpoint.cc csv_log.cc delivery.cc minibatches.cc progress.cc reception.cc rounds.cc
+          saver.cc scoreboard.cc slot_assignment.cc thread_pool.cc trainer.cc transitions.cc
   USES troupe_play)
 
 troupe_library(
@@ -12,7 +12,17 @@ troupe_library(
           tensors/adam.cc tensors/compute.cc tensors/cpu.cc tensors/descent.cc tensors/device_batch.cc
           tensors/fused_dense.cc tensors/heads.cc tensors/network.cc tensors/state.cc
   USES troupe_learning libtorch)
-target_sources(troupe_algorithms PRIVATE $<IF:$<BOOL:${TROUPE_TORCH_WHEEL}>,tensors/cuda.cc,tensors/no_cuda.cc>)
+if(TROUPE_TORCH_WHEEL)
+  # The kernel is compiled at run time, so the program carries its text.
+  file(READ cuda/dense_kernel.cu kernel)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cuda/dense_kernel.cu)
+  file(CONFIGURE OUTPUT generated/dense_kernel_source.h @ONLY
+       CONTENT "constexpr const char* kDenseKernelSource = R\"cu(@kernel@)cu\";")
+  target_include_directories(troupe_algorithms SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
+  target_sources(troupe_algorithms PRIVATE cuda/cuda.cc cuda/dense.cc)
+else()
+  target_sources(troupe_algorithms PRIVATE cuda/absent.cc)
+endif()
 target_precompile_headers(troupe_algorithms PRIVATE tensors/torch.h <troupe/v1/config.pb.h>)
 
 troupe_library(learner_service SOURCES monitor_link.cc service.cc USES troupe_learning troupe_rpc)

@@ -30,7 +30,7 @@ Venue::Venue(const RunPlan& run_plan, uint64_t learner_incarnation, Rounds& open
           metrics.Counter("learner_received_bytes_total", "Bytes of trajectories taken in.")) {}
 
 Reception::Reception(Venue& venue, std::function<void(v1::PlayResponse)> send)
-    : venue_(venue), send_(std::move(send)) {}
+    : venue_(venue), send_(std::move(send)), stretch_(venue.plan.env) {}
 
 absl::Status Reception::Receive(const v1::PlayRequest& request) {
   absl::Status status;
@@ -97,11 +97,10 @@ absl::Status Reception::Accept(const v1::Trajectory& message) {
   if (!id_ || message.incarnation() != venue_.incarnation) {
     return InvalidArgument("it is for another incarnation of the learner");
   }
-  TROUPE_ASSIGN_OR_RETURN(
-      Trajectory piece,
-      DecodeTrajectory(message, venue_.plan.env, venue_.plan.config.rollout().length()));
+  TROUPE_RETURN_IF_ERROR(
+      DecodeTrajectory(message, venue_.plan.env, venue_.plan.config.rollout().length(), stretch_));
   venue_.received_bytes.Increment(static_cast<double>(message.ByteSizeLong()));
-  return venue_.rounds.Deliver(*id_, message.round(), std::move(piece));
+  return venue_.rounds.Deliver(*id_, message.round(), stretch_);
 }
 
 void Reception::SendLease(const Lease& lease) const {

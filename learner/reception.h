@@ -54,6 +54,7 @@ class Reception {
   v1::PlayRequest::MessageCase expected_ = v1::PlayRequest::kHello;
   std::string name_ = "an actor";
   std::optional<ActorId> id_;
+  Trajectory stretch_;  // kept so that decoding does not allocate
 };
 
 }  // namespace troupe

@@ -23,7 +23,11 @@ void Rounds::Leave(ActorId actor) {
   const std::scoped_lock lock(mutex_);
   if (actors_.erase(actor) == 0) return;
   assignment_.Remove(actor);
-  for (auto& [number, round] : open_) std::ranges::replace(round.debtor, actor, kNobody);
+  for (auto& [number, round] : open_) {
+    while (const auto debt = round.owed.extract(actor)) {
+      for (const int slot : debt.mapped().slots()) round.leased[slot] = false;
+    }
+  }
   Dispatch();
 }
 
@@ -32,10 +36,13 @@ int Rounds::actor_count() const {
   return static_cast<int>(actors_.size());
 }
 
-void Rounds::Open(int64_t round, std::shared_ptr<const Publication> weights) {
+void Rounds::Open(int64_t round, std::shared_ptr<const Publication> weights,
+                  std::shared_ptr<Trajectory> trajectory) {
   const std::scoped_lock lock(mutex_);
-  open_[round] = {
-      .weights = std::move(weights), .debtor = std::vector(slots_, kNobody), .missing = slots_};
+  open_.emplace(round, OpenRound{.weights = std::move(weights),
+                                 .trajectory = std::move(trajectory),
+                                 .leased = std::vector(slots_, false),
+                                 .missing = slots_});
   Dispatch();
 }
 
@@ -43,43 +50,52 @@ void Rounds::Dispatch() {
   if (actors_.empty() || (!start_time_ && std::ssize(actors_) < quorum_)) return;
   if (!start_time_) start_time_ = absl::Now();
   for (auto& [number, round] : open_) {
-    const bool make_up = std::exchange(round.leased, true);
+    const bool make_up = std::exchange(round.started, true);
     for (const auto& [actor, held] : assignment_.holdings()) {
       Lease lease{.round = number, .make_up = make_up, .weights = round.weights};
       for (const int slot : held) {
-        if (round.debtor[slot] != kNobody) continue;
-        round.debtor[slot] = actor;
+        if (round.leased[slot]) continue;
+        round.leased[slot] = true;
         lease.slots.push_back(slot);
       }
-      if (!lease.slots.empty()) actors_.at(actor)(lease);
+      if (lease.slots.empty()) continue;
+      round.owed.emplace(actor, Delivery(lease.slots, *round.trajectory));
+      actors_.at(actor)(lease);
     }
   }
 }
 
-absl::Status Rounds::Deliver(ActorId actor, int64_t round, Trajectory piece) {
-  const std::scoped_lock lock(mutex_);
+absl::Status Rounds::Deliver(ActorId actor, int64_t round, const Trajectory& stretch) {
+  std::unique_lock lock(mutex_);
   const auto found = open_.find(round);
   if (found == open_.end()) return InvalidArgument("round ", round, " is not open");
   OpenRound& open = found->second;
-  for (size_t i = 0; i < piece.slots.size(); ++i) {
-    const int slot = piece.slots[i];
-    if (slot < 0 || slot >= slots_ || open.debtor[slot] != actor) {
-      for (size_t taken = 0; taken < i; ++taken) open.debtor[piece.slots[taken]] = actor;
-      return InvalidArgument("this actor does not owe slot ", slot, " of round ", round);
-    }
-    open.debtor[slot] = kDelivered;
-  }
-  open.missing -= piece.lane_count();
-  open.pieces.push_back(std::move(piece));
+  const auto [first, last] = open.owed.equal_range(actor);
+  const auto debt = std::find_if(
+      first, last, [&](const auto& entry) { return entry.second.slots() == stretch.slots; });
+  if (debt == last)
+    return InvalidArgument("this actor owes no lease of these slots in round ", round);
+
+  // Only this actor can end its debt, and the round stays open until it does.
+  lock.unlock();
+  TROUPE_RETURN_IF_ERROR(debt->second.Add(stretch));
+  if (!debt->second.complete()) return absl::OkStatus();
+  lock.lock();
+  open.delivered.push_back(std::move(open.owed.extract(debt).mapped()));
+  open.missing -= stretch.lane_count();
   if (open.missing == 0) completed_.notify_all();
   return absl::OkStatus();
 }
 
-std::optional<std::vector<Trajectory>> Rounds::Collect(int64_t round, absl::Duration timeout) {
+bool Rounds::Collect(int64_t round, absl::Duration timeout) {
   std::unique_lock lock(mutex_);
   const auto whole = [&] { return open_.contains(round) && open_.at(round).missing == 0; };
-  if (!completed_.wait_for(lock, absl::ToChronoNanoseconds(timeout), whole)) return std::nullopt;
-  return std::move(open_.extract(round).mapped().pieces);
+  if (!completed_.wait_for(lock, absl::ToChronoNanoseconds(timeout), whole)) return false;
+  const OpenRound closed = std::move(open_.extract(round).mapped());
+  lock.unlock();
+  closed.trajectory->IndexEndings();
+  for (const Delivery& delivery : closed.delivered) delivery.PlaceEpisodes();
+  return true;
 }
 
 std::optional<std::string> Rounds::FindWeights(std::string_view sha256) const {

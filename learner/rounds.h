@@ -15,6 +15,7 @@
 #include "absl/status/status.h"
 #include "absl/time/time.h"
 #include "core/trajectory.h"
+#include "learner/delivery.h"
 #include "learner/slot_assignment.h"
 
 namespace troupe {
@@ -54,14 +55,17 @@ class Rounds {
   void Leave(ActorId actor);
   int actor_count() const;
 
-  // Lets a round be played. Rounds are opened in order.
-  void Open(int64_t round, std::shared_ptr<const Publication> weights);
+  // Lets a round be played, into `trajectory`, which has its shape and a lane for each slot. Rounds
+  // are opened in order.
+  void Open(int64_t round, std::shared_ptr<const Publication> weights,
+            std::shared_ptr<Trajectory> trajectory);
 
-  // Takes the piece only if `actor` owes every slot in it.
-  absl::Status Deliver(ActorId actor, int64_t round, Trajectory piece);
+  // Takes the next stretch of a lease that `actor` owes. Calls for one actor, Leave among them,
+  // must not overlap.
+  absl::Status Deliver(ActorId actor, int64_t round, const Trajectory& stretch);
 
-  // Closes an open round and returns its pieces, once all are in.
-  std::optional<std::vector<Trajectory>> Collect(int64_t round, absl::Duration timeout);
+  // Closes an open round once its trajectory is whole. Returns whether it was, in time.
+  bool Collect(int64_t round, absl::Duration timeout);
 
   // Of any open round.
   std::optional<std::string> FindWeights(std::string_view sha256) const;
@@ -70,15 +74,14 @@ class Rounds {
   std::optional<absl::Time> start_time() const;
 
  private:
-  static constexpr ActorId kNobody = 0;
-  static constexpr ActorId kDelivered = -1;
-
   struct OpenRound {
     std::shared_ptr<const Publication> weights;
-    std::vector<ActorId> debtor;  // of each slot
-    int64_t missing = 0;
-    bool leased = false;
-    std::vector<Trajectory> pieces;
+    std::shared_ptr<Trajectory> trajectory;
+    bool started = false;
+    std::vector<bool> leased;  // of each slot: it is owed, or has been delivered
+    std::multimap<ActorId, Delivery> owed;
+    std::vector<Delivery> delivered;
+    int64_t missing = 0;  // slots
   };
 
   // Leases every slot that nobody owes. Needs mutex_.
@@ -91,7 +94,7 @@ class Rounds {
   std::condition_variable completed_;
   SlotAssignment assignment_;
   std::map<ActorId, SendLease> actors_;
-  ActorId last_id_ = kNobody;
+  ActorId last_id_ = 0;
   std::map<int64_t, OpenRound> open_;
   std::optional<absl::Time> start_time_;
 };

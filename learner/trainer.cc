@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <future>
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <utility>
@@ -21,7 +22,11 @@ Trainer::Trainer(const RunPlan& plan, Algorithm& algorithm, Rounds& rounds, Prog
       algorithm_(algorithm),
       rounds_(rounds),
       progress_(progress),
-      transitions_(plan.env, algorithm.batch_memory()) {}
+      transitions_(plan.env, LearnerThreads(plan.config.learner())) {
+  for (int i = 0; i < plan.config.policy_lag() + 2; ++i) {
+    batches_.push_back(std::make_shared<Batch>(plan.env, algorithm.batch_memory()));
+  }
+}
 
 absl::Status Trainer::Run(const std::function<bool()>& stop,
                           const std::function<void(const RoundResult&)>& after_update) {
@@ -67,16 +72,23 @@ void Trainer::Publish(int64_t first, int64_t last) {
     std::string bytes = EncodeWeights({&policy, 1});
     publication->policies.push_back({Sha256(bytes), std::move(bytes)});
   }
-  for (int64_t round = first; round <= last; ++round) rounds_.Open(round, publication);
+  std::vector<int> slots(plan_.config.rollout().envs());
+  std::iota(slots.begin(), slots.end(), 0);
+  for (int64_t round = first; round <= last; ++round) {
+    const std::shared_ptr<Batch>& batch = batches_[round % batches_.size()];
+    batch->trajectory.Reshape(plan_.config.rollout().length(), slots);
+    rounds_.Open(round, publication, {batch, &batch->trajectory});
+  }
 }
 
 absl::StatusOr<Trainer::Intake> Trainer::TakeIn(int64_t round, const std::function<bool()>& stop) {
   absl::Time waiting_since = absl::Now();
   absl::Duration warn_after = absl::Seconds(15);
   while (round < plan_.total_rounds() && !stop()) {
-    if (const auto pieces = rounds_.Collect(round, absl::Milliseconds(50))) {
+    if (rounds_.Collect(round, absl::Milliseconds(50))) {
       const absl::Time start = absl::Now();
-      const Batch& batch = transitions_.Close(*pieces);
+      Batch& batch = *batches_[round % batches_.size()];
+      transitions_.Close(batch);
       TROUPE_ASSIGN_OR_RETURN(Algorithm::Update update, algorithm_.Prepare(batch, round));
       return Intake{&batch, std::move(update), absl::Now() - start};
     }

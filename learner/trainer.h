@@ -4,6 +4,8 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
+#include <memory>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -22,7 +24,7 @@ struct RoundResult {
   absl::Span<const Measurement> measurements;
   absl::Duration waiting;  // for the actors, since the previous update
   absl::Duration
-      preparing;  // the round, from its last piece to its upload, beside the previous update
+      preparing;  // the round, from its arrival to its upload, beside the previous update
   absl::Duration updating;
 };
 
@@ -53,6 +55,9 @@ class Trainer {
   Algorithm& algorithm_;
   Rounds& rounds_;
   Progress& progress_;
+  // Used in turn. When a round is opened, the `policy_lag` before it may be open too, and the one
+  // before those is needed to close the next.
+  std::vector<std::shared_ptr<Batch>> batches_;
   Transitions transitions_;
   std::atomic<bool> updating_ = false;
 };

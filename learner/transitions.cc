@@ -1,6 +1,7 @@
 #include "learner/transitions.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace troupe {
 
@@ -10,23 +11,28 @@ Links::Links(const EnvSpec& spec, std::pmr::memory_resource* memory)
              {.name = "next_frame", .dtype = Dtype::kInt32, .width = spec.agent_count()}},
             memory) {}
 
-Transitions::Transitions(const EnvSpec& spec, std::pmr::memory_resource* memory)
-    : agents_(spec.agent_count()), batches_{Batch(spec, memory), Batch(spec, memory)} {}
+Transitions::Transitions(const EnvSpec& spec, int threads)
+    : agents_(spec.agent_count()), pool_(threads) {}
 
-const Batch& Transitions::Close(absl::Span<const Trajectory> pieces) {
-  Batch& batch = batches_.at(closed_++ % 2);
+void Transitions::Close(Batch& batch) {
   Trajectory& round = batch.trajectory;
+  const int64_t slots = round.lane_count();
   batch.lead_steps = LeadSteps();
-  Merge(pieces, batch.lead_steps, round);
-  batch.links.Resize(round.decisions.rows());
-  batch.links.ZeroRows(0, batch.links.rows());
-  open_.resize(round.lane_count() * agents_, kNone);
-
-  int64_t final_frame = round.frames.rows();
+  round.PrependSteps(batch.lead_steps);
   round.frames.AppendRows(round.finals, 0, round.finals.rows());
-  Carry(batches_.at(closed_ % 2), batch);
-  for (int step = batch.lead_steps; step < round.steps; ++step) CloseStep(step, final_frame, batch);
-  return batch;
+  batch.links.Resize(round.decisions.rows());
+  batch.links.ZeroRows(0, round.row(batch.lead_steps, 0));
+  open_.resize(slots * agents_, kNone);
+  if (const Batch* previous = std::exchange(previous_, &batch)) Carry(*previous, batch);
+
+  constexpr int64_t kLeastShardDecisions = 1 << 18;  // about two milliseconds' work
+  const auto shards = static_cast<int>(
+      std::clamp<int64_t>(batch.links.rows() * agents_ / kLeastShardDecisions, 1, pool_.threads()));
+  const auto start = [&](int shard) { return static_cast<int>(slots * shard / shards); };
+  pool_.ParallelFor(shards, [&](int shard) {
+    for (int step = batch.lead_steps; step < round.steps; ++step)
+      CloseStep(step, start(shard), start(shard + 1), batch);
+  });
 }
 
 int Transitions::LeadSteps() const {
@@ -62,7 +68,7 @@ void Transitions::Carry(const Batch& previous, Batch& batch) {
 }
 
 // Opens the step's decisions, pays its rewards, and closes what it brings to an end.
-void Transitions::CloseStep(int step, int64_t& final_frame, Batch& batch) {
+void Transitions::CloseStep(int step, int first_slot, int end_slot, Batch& batch) {
   const Trajectory& round = batch.trajectory;
   const int slots = round.lane_count();
   const int64_t first_row = round.row(step, 0);
@@ -71,8 +77,10 @@ void Transitions::CloseStep(int step, int64_t& final_frame, Batch& batch) {
   const auto* terminated = round.outcomes.terminated().Row<uint8_t>(first_row);
   const auto* ending = round.outcomes.ending().Row<Ending>(first_row);
   auto* earned = batch.links.reward().Row<float>(0);
+  int64_t final_frame = round.row(round.steps + 1, 0) + round.EpisodeAt({step, first_slot});
 
-  for (int slot = 0; slot < slots; ++slot) {
+  batch.links.ZeroRows(first_row + first_slot, end_slot - first_slot);
+  for (int slot = first_slot; slot < end_slot; ++slot) {
     const int64_t first = slot * agents_;
     bool any_terminated = false;
     for (int agent = 0; agent < agents_; ++agent) {

@@ -1,15 +1,14 @@
 // Turns rounds into closed transitions, each from an agent's decision to its next.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <memory_resource>
 #include <vector>
 
-#include "absl/types/span.h"
 #include "core/spaces.h"
 #include "core/table.h"
 #include "core/trajectory.h"
+#include "learner/thread_pool.h"
 
 namespace troupe {
 
@@ -39,7 +38,9 @@ class Links : public Table {
 
 // One round of every slot, ready to learn from.
 struct Batch {
-  Batch(const EnvSpec& spec, std::pmr::memory_resource* memory)
+  // `memory` holds what a learner uploads, and must outlive this.
+  explicit Batch(const EnvSpec& spec,
+                 std::pmr::memory_resource* memory = std::pmr::get_default_resource())
       : trajectory(spec, memory), links(spec, memory) {}
 
   // Lane i is slot i. The first `lead_steps` steps repeat the decisions that earlier rounds left
@@ -52,26 +53,24 @@ struct Batch {
 // Every decision closes in exactly one batch, however many rounds later. Not thread-safe.
 class Transitions {
  public:
-  // `memory` holds what a learner uploads, and must outlive this.
-  explicit Transitions(const EnvSpec& spec,
-                       std::pmr::memory_resource* memory = std::pmr::get_default_resource());
+  explicit Transitions(const EnvSpec& spec, int threads = 1);
 
-  // `pieces` hold each slot's next round once. The batch stays valid through the next call too, so
-  // that one can be learnt from while the next is put together.
-  const Batch& Close(absl::Span<const Trajectory> pieces);
+  // Completes a batch whose trajectory is the next round of every slot. It must then stay as it is
+  // until the next call has returned.
+  void Close(Batch& batch);
 
  private:
   static constexpr int64_t kNone = -1;
 
   int LeadSteps() const;
   void Carry(const Batch& previous, Batch& batch);
-  void CloseStep(int step, int64_t& final_frame, Batch& batch);
+  void CloseStep(int step, int first_slot, int end_slot, Batch& batch);
   // Ends a slot's open transitions: those of the agents flagged in `whose`, or all if it is null.
   void End(int slot, const uint8_t* whose, Link link, int64_t next_frame, Links& links);
 
   int64_t agents_;
-  std::array<Batch, 2> batches_;
-  size_t closed_ = 0;
+  ThreadPool pool_;
+  const Batch* previous_ = nullptr;
   std::vector<int64_t> open_;  // [slot][agent]: the row of the open decision, or kNone
 };
 

@@ -16,37 +16,35 @@ Rollout::Rollout(std::unique_ptr<Environment> env, uint64_t seed, int length, Ch
       bounded_(spec()) {}
 
 absl::Status Rollout::Play(int64_t round, absl::Span<const int> slots, const LineUp& line_up,
-                           Trajectory& trajectory, absl::FunctionRef<bool()> abandon) {
+                           Trajectory& trajectory, const Streaming& streaming) {
   TROUPE_RETURN_IF_ERROR(decider_.SetLineUp(line_up));
-  trajectory.Reshape(length_, slots);
-  TROUPE_RETURN_IF_ERROR(Begin(round, trajectory));
-
-  for (int step = 0; step < length_; ++step) {
-    if (abandon()) return absl::CancelledError("the round was abandoned");
-    step_noise_.clear();
-    for (const RandomStream& noise : slot_noise_)
-      step_noise_.push_back(noise.Fork(round * length_ + step));
-    decider_.Decide(step, step_noise_, trajectory);
-    const int64_t row = trajectory.row(step, 0);
-    FitToBounds(spec(), trajectory.decisions, row, bounded_);
-    TROUPE_RETURN_IF_ERROR(env_->Step(bounded_, {trajectory.outcomes, row},
-                                      {trajectory.frames, trajectory.row(step + 1, 0)}));
-    TROUPE_RETURN_IF_ERROR(Settle(round, step, trajectory));
+  TROUPE_RETURN_IF_ERROR(Begin(round, slots, trajectory.lanes));
+  for (int first = 0; first < length_; first += trajectory.steps) {
+    trajectory.first_step = first;
+    trajectory.Reshape(std::min(streaming.stretch, length_ - first), slots);
+    trajectory.frames.CopyRows(0, frames_, 0, frames_.rows());
+    for (int step = 0; step < trajectory.steps; ++step) {
+      if (streaming.abandon && streaming.abandon())
+        return absl::CancelledError("the round was abandoned");
+      TROUPE_RETURN_IF_ERROR(Step(round * length_ + first + step, step, trajectory));
+    }
+    frames_.CopyRows(0, trajectory.frames, trajectory.row(trajectory.steps, 0), frames_.rows());
+    if (streaming.take) TROUPE_RETURN_IF_ERROR(streaming.take(trajectory));
   }
-  frames_.CopyRows(0, trajectory.frames, trajectory.row(length_, 0), frames_.rows());
   next_round_ = round + 1;
   return absl::OkStatus();
 }
 
-absl::Status Rollout::Begin(int64_t round, Trajectory& trajectory) {
+absl::Status Rollout::Begin(int64_t round, absl::Span<const int> slots, Lanes& table) {
   // Until this round is whole, no other can follow it.
   if (std::exchange(next_round_, -1) != round) slots_.clear();
-  const int64_t kept = std::ranges::mismatch(slots_, trajectory.slots).in1 - slots_.begin();
-  const int lanes = trajectory.lane_count();
+  const int64_t kept = std::ranges::mismatch(slots_, slots).in1 - slots_.begin();
+  const int lanes = static_cast<int>(slots.size());
   const int64_t agents = spec().agent_count();
 
-  slots_ = trajectory.slots;
+  slots_.assign(slots.begin(), slots.end());
   TROUPE_RETURN_IF_ERROR(env_->Resize(lanes));
+  table.Resize(lanes);
   frames_.Resize(lanes);
   bounded_.Resize(lanes);
   returns_.resize(kept * agents);
@@ -58,14 +56,24 @@ absl::Status Rollout::Begin(int64_t round, Trajectory& trajectory) {
   starts_.clear();
   for (int lane = 0; lane < lanes; ++lane) {
     slot_noise_.push_back(RandomStream(seed_, RandomUse::kActions).Fork(slots_[lane]));
-    *trajectory.lanes.restarted().Row<uint8_t>(lane) = lane >= kept ? 1 : 0;
+    *table.restarted().Row<uint8_t>(lane) = lane >= kept ? 1 : 0;
     if (lane >= kept) starts_.push_back(StartOf(lane, round * length_));
   }
-  trajectory.frames.CopyRows(0, frames_, 0, kept);
-  return env_->Reset(starts_, {trajectory.frames, 0});
+  return env_->Reset(starts_, {frames_, 0});
 }
 
-absl::Status Rollout::Settle(int64_t round, int step, Trajectory& trajectory) {
+absl::Status Rollout::Step(int64_t time, int step, Trajectory& trajectory) {
+  step_noise_.clear();
+  for (const RandomStream& noise : slot_noise_) step_noise_.push_back(noise.Fork(time));
+  decider_.Decide(step, step_noise_, trajectory);
+  const int64_t row = trajectory.row(step, 0);
+  FitToBounds(spec(), trajectory.decisions, row, bounded_);
+  TROUPE_RETURN_IF_ERROR(env_->Step(bounded_, {trajectory.outcomes, row},
+                                    {trajectory.frames, trajectory.row(step + 1, 0)}));
+  return Settle(time, step, trajectory);
+}
+
+absl::Status Rollout::Settle(int64_t time, int step, Trajectory& trajectory) {
   const int64_t agents = spec().agent_count();
   const auto* rewards = trajectory.outcomes.reward().Row<float>(trajectory.row(step, 0));
   for (size_t i = 0; i < returns_.size(); ++i) returns_[i] += rewards[i];
@@ -87,7 +95,7 @@ absl::Status Rollout::Settle(int64_t round, int step, Trajectory& trajectory) {
     *episodes.length().Row<float>(episode) = static_cast<float>(std::exchange(lengths_[lane], 0));
     env_->Measure(lane,
                   absl::MakeSpan(episodes.metrics().Row<float>(episode), spec().metrics.size()));
-    starts_.push_back(StartOf(lane, round * length_ + step + 1));
+    starts_.push_back(StartOf(lane, time + 1));
   }
   if (starts_.empty()) return absl::OkStatus();
   return env_->Reset(starts_, {trajectory.frames, trajectory.row(step + 1, 0)});

@@ -2,10 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <limits>
 #include <memory>
 #include <vector>
 
-#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/types/span.h"
 #include "core/random.h"
@@ -16,6 +17,15 @@
 
 namespace troupe {
 
+// Lets a round be handed over while it is being played, and so while its data is in cache.
+struct Streaming {
+  int stretch = std::numeric_limits<int>::max();  // steps
+  // Gets each stretch. An error ends the round.
+  std::function<absl::Status(const Trajectory&)> take;
+  // Asked before each step. Ends the round with kCancelled.
+  std::function<bool()> abandon;
+};
+
 // What a slot plays depends only on the seed, the slot's number, the step and the weights: never on
 // which other slots are beside it.
 class Rollout {
@@ -25,18 +35,19 @@ class Rollout {
 
   const EnvSpec& spec() const { return env_->spec(); }
 
-  // Plays one round into `trajectory`, resetting each episode that ends. If this round follows the
-  // last one played, the slots at the start of the list that are the same carry on with their
-  // episodes. All others restart. Returns kCancelled if `abandon`, asked before each step, says so.
-  absl::Status Play(
-      int64_t round, absl::Span<const int> slots, const LineUp& line_up, Trajectory& trajectory,
-      absl::FunctionRef<bool()> abandon = [] { return false; });
+  // Plays one round into `trajectory`, which is left with the last stretch, and resets each episode
+  // that ends. If this round follows the last one played, the slots at the start of the list that
+  // are the same carry on with their episodes. All others restart.
+  absl::Status Play(int64_t round, absl::Span<const int> slots, const LineUp& line_up,
+                    Trajectory& trajectory, const Streaming& streaming = {});
 
  private:
-  absl::Status Begin(int64_t round, Trajectory& trajectory);
+  absl::Status Begin(int64_t round, absl::Span<const int> slots, Lanes& table);
+  // `time` counts one slot's steps since the start of the run.
+  absl::Status Step(int64_t time, int step, Trajectory& trajectory);
   // Adds a step's rewards to the running returns, and replaces the episodes that it ended.
-  absl::Status Settle(int64_t round, int step, Trajectory& trajectory);
-  // The episode whose first frame is the run's `time`th, counted in steps of one slot.
+  absl::Status Settle(int64_t time, int step, Trajectory& trajectory);
+  // The episode whose first frame is at `time`.
   EpisodeStart StartOf(int lane, int64_t time) const;
 
   std::unique_ptr<Environment> env_;
@@ -44,7 +55,7 @@ class Rollout {
   int length_;
   Decider decider_;
 
-  // Where the last round left off. A row for each lane.
+  // Where the last stretch left off. A row for each lane.
   int64_t next_round_ = -1;
   std::vector<int> slots_;
   Frames frames_;

@@ -23,16 +23,18 @@ constexpr int64_t kMaxRoundDecisions = int64_t{1} << 29;
 
 absl::Status CheckSizes(const RunPlan& plan) {
   const v1::RolloutConfig& rollout = plan.config.rollout();
-  const int64_t slot_bytes = Trajectory(plan.env).LaneBytes(rollout.length());
-  if (slot_bytes > kMaxSlotBytes) {
-    return SettingError("rollout.length", "one slot's round would take ", slot_bytes >> 20,
-                        " MiB, and the limit is ", kMaxSlotBytes >> 20, "; lower rollout.length");
+  const int64_t step_bytes = Trajectory(plan.env).LaneStepBytes() * rollout.envs();
+  if (step_bytes > kMaxStepBytes) {
+    return SettingError("rollout.envs", "one step of all the environments would take ",
+                        step_bytes >> 20, " MiB, and the limit is ", kMaxStepBytes >> 20,
+                        "; lower rollout.envs");
   }
-  if (slot_bytes * rollout.envs() > kMaxRoundBytes ||
+  if (step_bytes * rollout.length() > kMaxRoundBytes ||
       plan.round_steps() * plan.env.agent_count() > kMaxRoundDecisions) {
-    return SettingError("rollout.envs", "a round would take ", (slot_bytes * rollout.envs()) >> 20,
-                        " MiB, past the limit of ", kMaxRoundBytes >> 20, " MiB and ",
-                        kMaxRoundDecisions, " decisions; lower rollout.envs or rollout.length");
+    return SettingError("rollout.envs", "a round would take ",
+                        (step_bytes * rollout.length()) >> 20, " MiB, past the limit of ",
+                        kMaxRoundBytes >> 20, " MiB and ", kMaxRoundDecisions,
+                        " decisions; lower rollout.envs or rollout.length");
   }
   for (const PolicySpec& policy : plan.policies) {
     int64_t weights = 0;

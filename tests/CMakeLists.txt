@@ -1,7 +1,7 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
-troupe_library(test_support SOURCES support/games.cc USES troupe_play GTest::gmock GTest::gmock_main)
+troupe_library(test_support SOURCES support/games.cc USES troupe_learning GTest::gmock GTest::gmock_main)
 
 # Two programs, because LibTorch and gRPC do not mix, and most tests should start at once.
 add_executable(

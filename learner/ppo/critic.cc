@@ -16,7 +16,7 @@ Critic::Critic(const RunPlan& plan, const PolicySpec* policy, const Compute& com
       compute_(compute),
       network_(MakeShape(plan.config.model(), InputSize(),
                          policy != nullptr ? 1 : plan.env.agent_count()),
-               compute.precision()),
+               compute),
       optimizer_(
           InitialParameters(network_.shape(), /*head_gain=*/1, 0, random).to(compute.device()),
           plan.config.algorithm().adam_epsilon(), plan.config.algorithm().max_gradient_norm()),

@@ -13,7 +13,7 @@ PpoPolicy::PpoPolicy(const RunPlan& plan, const PolicySpec& spec, const Compute&
     : plan_(plan),
       spec_(spec),
       compute_(compute),
-      network_(Shape(), compute.precision()),
+      network_(Shape(), compute),
       optimizer_(InitialParameters(network_.shape(), /*head_gain=*/0.01,
                                    plan.config.model().initial_log_std(), random)
                      .to(compute.device()),

@@ -1,5 +1,4 @@
-// Where and how an update is computed. All that differs between devices is behind this interface
-// and in network.cc.
+// Where and how an update is computed. All that differs between devices is behind this interface.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +10,9 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "learner/tensors/fused_dense.h"
 #include "learner/tensors/torch.h"
+#include "nn/network.h"
 #include "troupe/v1/config.pb.h"
 
 namespace troupe {
@@ -36,6 +37,9 @@ class Compute {
 
   // Pinned, for a GPU.
   virtual std::pmr::memory_resource* host_memory() const = 0;
+
+  // The device's own kernel for such a network, or null if LibTorch's operations must do.
+  virtual std::shared_ptr<const FusedDense> Fuse(const NetworkShape& shape) const = 0;
 
   // Calls `copies`, whose uploads then overlap any update in progress, and waits until they are
   // done.

@@ -3,9 +3,45 @@
 #include "absl/strings/str_cat.h"
 #include "learner/tensors/devices.h"
 #include "learner/thread_pool.h"
+#include "nn/dense.h"
 
 namespace troupe {
 namespace {
+
+class CpuDense : public FusedDense {
+ public:
+  explicit CpuDense(const NetworkShape& shape) : kernel_(shape) {}
+
+  bool gives_input_gradient() const override { return true; }
+
+  Tensor Forward(const Arguments& arguments, std::vector<Tensor>* notes) const override {
+    const DenseInput input = Input(arguments);
+    const Tensor packed = at::empty({kernel_.packed_size()});
+    kernel_.Pack(arguments.parameters.const_data_ptr<float>(), packed.data_ptr<float>());
+    if (notes != nullptr) *notes = {packed, at::empty({kernel_.tape_size(input.rows)})};
+    Tensor outputs = at::empty({kernel_.outputs(), input.rows});
+    kernel_.Forward(packed.const_data_ptr<float>(), input, outputs.data_ptr<float>(), input.rows,
+                    notes != nullptr ? notes->back().data_ptr<float>() : nullptr);
+    return outputs;
+  }
+
+  Tensor Backward(const Arguments& arguments, const std::vector<Tensor>& notes,
+                  const Tensor& output_gradient, const Tensor& input_gradient) const override {
+    Tensor gradient = at::zeros_like(arguments.parameters);
+    kernel_.Backward(notes[0].const_data_ptr<float>(), Input(arguments),
+                     notes[1].const_data_ptr<float>(), output_gradient.const_data_ptr<float>(),
+                     gradient.data_ptr<float>(),
+                     input_gradient.defined() ? input_gradient.data_ptr<float>() : nullptr);
+    return gradient;
+  }
+
+ private:
+  static DenseInput Input(const Arguments& arguments) {
+    return {arguments.table.const_data_ptr<float>(), arguments.rows(), arguments.selection()};
+  }
+
+  DenseStack kernel_;
+};
 
 // Tasks have a thread each, and every tensor operation keeps to its caller's.
 class Cpu : public Compute {
@@ -20,6 +56,10 @@ class Cpu : public Compute {
 
   std::pmr::memory_resource* host_memory() const override {
     return std::pmr::get_default_resource();
+  }
+
+  std::shared_ptr<const FusedDense> Fuse(const NetworkShape& shape) const override {
+    return precision() == at::kFloat ? std::make_shared<CpuDense>(shape) : nullptr;
   }
 
   void Uploading(absl::FunctionRef<void()> copies) const override {

@@ -4,8 +4,6 @@
 #include <numbers>
 #include <utility>
 
-#include "learner/tensors/fused_dense.h"
-
 namespace troupe {
 namespace {
 
@@ -46,20 +44,19 @@ Tensor InitialParameters(const NetworkShape& shape, double head_gain, double log
   return parameters;
 }
 
-Network::Network(NetworkShape shape, at::ScalarType precision)
-    : shape_(std::move(shape)), precision_(precision), kernel_(shape_) {
+Network::Network(NetworkShape shape, at::ScalarType precision,
+                 std::shared_ptr<const FusedDense> kernel)
+    : shape_(std::move(shape)), precision_(precision), kernel_(std::move(kernel)) {
   for (const ParameterSlice& slice : shape_.Parameters()) sizes_.push_back(slice.size);
 }
 
 Tensor Network::Forward(const Tensor& parameters, const Tensor& table,
                         const Tensor& samples) const {
-  if (!table.is_cpu() || precision_ != at::kFloat)
-    return ForwardUnfused(parameters, table, samples);
-  return FusedDense(kernel_, parameters, table, samples);
-}
-
-Tensor Network::ForwardUnfused(const Tensor& parameters, const Tensor& table,
-                               const Tensor& samples) const {
+  TORCH_CHECK(table.dim() == 2 && table.size(1) == shape_.inputs, "a network of ", shape_.inputs,
+              " inputs was given ", table.sizes());
+  if (kernel_ != nullptr && (!table.requires_grad() || kernel_->gives_input_gradient())) {
+    return kernel_->Apply(parameters, table, samples);
+  }
   const std::vector<Tensor> parts = parameters.to(precision_).split_with_sizes(sizes_);
   Tensor x = (samples.defined() ? table.index_select(0, samples) : table).to(precision_);
   for (size_t l = 0; l < shape_.layers.size(); ++l) {

@@ -1,11 +1,13 @@
 // A network as the learner runs it.
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "core/random.h"
+#include "learner/tensors/compute.h"
 #include "learner/tensors/torch.h"
-#include "nn/dense.h"
+
 #include "nn/network.h"
 #include "troupe/v1/config.pb.h"
 
@@ -22,16 +24,17 @@ Tensor InitialParameters(const NetworkShape& shape, double head_gain, double log
 // a few operations. Thread-safe.
 class Network {
  public:
-  explicit Network(NetworkShape shape, at::ScalarType precision = at::kFloat);
+  Network(const NetworkShape& shape, const Compute& compute)
+      : Network(shape, compute.precision(), compute.Fuse(shape)) {}
+  // Without `kernel`, it is made of LibTorch's own operations.
+  Network(NetworkShape shape, at::ScalarType precision,
+          std::shared_ptr<const FusedDense> kernel = nullptr);
 
   const NetworkShape& shape() const { return shape_; }
 
-  // From a table of [row][input] to float32 [output][sample], by the fused kernel where it applies.
-  // `samples` lists rows of the table, as int32. By default all are taken.
+  // From a table of [row][input] to float32 [output][sample]. // `samples` lists rows of the table,
+  // as int32. By default all are taken.
   Tensor Forward(const Tensor& parameters, const Tensor& table, const Tensor& samples = {}) const;
-  // The same in LibTorch's own operations, on any device.
-  Tensor ForwardUnfused(const Tensor& parameters, const Tensor& table,
-                        const Tensor& samples = {}) const;
 
   // [log_stds]
   Tensor LogStd(const Tensor& parameters) const;
@@ -40,7 +43,7 @@ class Network {
   NetworkShape shape_;
   at::ScalarType precision_;
   std::vector<int64_t> sizes_;  // of each of the shape's parameters
-  DenseStack kernel_;
+  std::shared_ptr<const FusedDense> kernel_;
 };
 
 }  // namespace troupe

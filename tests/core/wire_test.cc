@@ -18,11 +18,12 @@ class Wire : public testing::Test {
   const EnvSpec& spec() const { return rollout_.spec(); }
   v1::Trajectory Encoded() const {
     v1::Trajectory message;
-    EncodeTrajectory(played_, message);
+    EncodeTrajectory(played_, 7, message);
     return message;
   }
   std::string Refusal(const v1::Trajectory& message) const {
-    return ErrorOf(DecodeTrajectory(message, spec(), 7));
+    Trajectory decoded(spec());
+    return ErrorOf(DecodeTrajectory(message, spec(), 7, decoded));
   }
 
   Rollout rollout_{MakeTurnGame(), 1, 7};
@@ -30,7 +31,8 @@ class Wire : public testing::Test {
 };
 
 TEST_F(Wire, CarriesEveryColumnAndEpisode) {
-  const Trajectory decoded = Must(DecodeTrajectory(Encoded(), spec(), 7));
+  Trajectory decoded(spec());
+  ASSERT_OK(DecodeTrajectory(Encoded(), spec(), 7, decoded));
   EXPECT_EQ(Bytes(decoded), Bytes(played_));
   EXPECT_THAT(decoded.endings, SizeIs(3));
 }
@@ -42,6 +44,15 @@ TEST_F(Wire, RefusesAnyColumnOfTheWrongSize) {
     EXPECT_THAT(Refusal(message), HasSubstr(message.columns(c).name()));
   }
   EXPECT_THAT(Refusal(v1::Trajectory()), HasSubstr("no slots"));
+}
+
+TEST_F(Wire, RefusesStepsOutsideTheRound) {
+  for (const auto& [first, steps] : {std::pair(-1, 7), {0, 0}, {1, 7}, {INT32_MAX, INT32_MAX}}) {
+    v1::Trajectory message = Encoded();
+    message.set_first_step(first);
+    message.set_steps(steps);
+    EXPECT_THAT(Refusal(message), HasSubstr("a round of 7 steps has no"));
+  }
 }
 
 TEST_F(Wire, NamesTheEnvironmentAgentAndFieldOfANaN) {

@@ -48,7 +48,16 @@ class Conformance : public testing::TestWithParam<Subject> {
 
   std::vector<std::string> Lane(const Trajectory& whole, int lane) const {
     Trajectory slice(spec_);
-    Slice(whole, lane, 1, slice);
+    slice.Reshape(kLength, {whole.slots[lane]});
+    for (int step = 0; step <= kLength; ++step) {
+      slice.frames.CopyRows(step, whole.frames, whole.row(step, lane));
+      if (step == kLength) break;
+      slice.decisions.CopyRows(step, whole.decisions, whole.row(step, lane));
+      slice.outcomes.CopyRows(step, whole.outcomes, whole.row(step, lane));
+      if (whole.ending(step, lane) == Ending::kNone) continue;
+      slice.finals.AppendRows(whole.finals, whole.EpisodeAt({step, lane}));
+      slice.episodes.AppendRows(whole.episodes, whole.EpisodeAt({step, lane}));
+    }
     return Bytes(slice);
   }
 

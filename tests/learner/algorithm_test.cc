@@ -143,7 +143,7 @@ TEST_P(EveryAlgorithm, IsPlayedWithWeightsThatLagByExactlyPolicyLag) {
     versions.push_back(lease.weights->version);
     Trajectory trajectory(session.plan.env);
     Must(session.rollout.Play(lease.round, lease.slots, seats, trajectory));
-    Must(rounds.Deliver(actor, lease.round, std::move(trajectory)));
+    Must(rounds.Deliver(actor, lease.round, trajectory));
   });
   actor = rounds.Join([&](const Lease& lease) { leases.Post(lease); });
   Progress progress(session.plan.env);

@@ -8,6 +8,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_format.h"
 #include "envs/registry.h"
+#include "learner/cuda/dense.h"
 #include "tests/support/session.h"
 
 namespace troupe {
@@ -29,11 +30,11 @@ std::unique_ptr<Environment> MakeContinuousTag() {
   return Must(MakeEnvironment("mpe/simple_tag", R"({"continuous_actions": true})"));
 }
 
-// Between them: masks, bytes, turns, both heads, uneven minibatches, and more networks than
-// streams.
+// Between them: masks, bytes, turns, both heads, uneven minibatches, fused and unfused networks,
+// and more of them than streams.
 constexpr std::array<Task, 4> kTasks = {{
     {MakeSpread, "rollout: {envs: 256, length: 40}"},
-    {MakeSpread, "rollout: {envs: 37, length: 9}\nmodel: {hidden: [33, 130, 7], activation: relu}"},
+    {MakeSpread, "rollout: {envs: 37, length: 9}\nmodel: {hidden: [33, 530, 7], activation: relu}"},
     {MakeTurnGame, "rollout: {envs: 31, length: 7}\nmodel: {agent_id: true}"},
     {MakeContinuousTag,
      "rollout: {envs: 21, length: 30}\npolicies: {a: {agents: ['adversary_[02]']}, b: {agents: "
@@ -46,6 +47,21 @@ double Distance(const std::vector<float>& a, const std::vector<float>& b) {
   return std::sqrt(sum);
 }
 
+// Needs no GPU, so a change that breaks the kernel's text shows everywhere.
+TEST(DenseProgram, CompilesForWhatFitsAndLeavesTheRestToLibTorch) {
+  cudaDeviceProp a100{};
+  a100.major = 8;
+  a100.sharedMemPerBlockOptin = a100.sharedMemPerMultiprocessor = 163 << 10;
+  const auto program = [&](int width) {
+    return DenseProgram::For({18, {{width, Activation::kTanh}, {33, Activation::kRelu}, {5}}},
+                             at::kFloat, a100);
+  };
+  EXPECT_THAT(program(64).value_or(DenseProgram()).Compile(), HasSubstr("Backward"));
+  EXPECT_FALSE(program(512).has_value());
+  a100.major = 7;
+  EXPECT_FALSE(program(64).has_value());
+}
+
 class EveryAlgorithmOnAGpu : public testing::TestWithParam<std::string> {
  protected:
   void SetUp() override { SKIP_WITHOUT_GPU(); }
@@ -55,7 +71,7 @@ class EveryAlgorithmOnAGpu : public testing::TestWithParam<std::string> {
                        std::string_view precision = "float32") {
     return {task.make(),
             absl::StrFormat("device: %s\nprecision: %s\n%s\nalgorithm: {name: %s, minibatches: 5, "
-                            "adam_epsilon: 0.01, learning_rate_schedule: linear}\ntotal_steps: 1e5",
+                            "adam_epsilon: 0.01, learning_rate_schedule: linear}\ntotal_steps: 5e5",
                             device, precision, task.settings, GetParam())};
   }
 

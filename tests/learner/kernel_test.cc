@@ -1,6 +1,8 @@
 #include <ATen/Context.h>
 
+#include "learner/tensors/devices.h"
 #include "learner/tensors/network.h"
+#include "tests/support/session.h"
 #include "tests/support/simd_targets.h"
 #include "tests/support/testing.h"
 
@@ -9,20 +11,26 @@ namespace {
 
 using Kernel = OnEverySimdTarget;
 
+Network OnCpu(const NetworkShape& shape) { return {shape, *OpenCpu({})}; }
+
 // In float64, from LibTorch's own operations.
-void ExpectMatchesAutograd(const NetworkShape& shape, int64_t rows, bool gathered) {
-  const Network network(shape);
+void ExpectMatchesAutograd(const NetworkShape& shape, const Compute& compute, int64_t rows,
+                           bool gathered) {
+  const Network network(shape, compute);
   const Network exact(shape, at::kDouble);
   const Tensor parameters = (InitialParameters(shape, 1, 0, RandomStream(1)) +
                              0.05 * at::randn({shape.parameter_count()}))
+                                .to(compute.device())
                                 .requires_grad_();
-  const Tensor table = (2 * at::randn({rows, shape.inputs})).set_requires_grad(!gathered);
-  const Tensor samples = gathered ? at::randint(rows, {rows + 3}, at::kInt) : Tensor();
+  const Tensor table =
+      (2 * at::randn({rows, shape.inputs}, compute.device())).set_requires_grad(!gathered);
+  const Tensor samples =
+      gathered ? at::randint(rows, {rows + 3}, table.options().dtype(at::kInt)) : Tensor();
   const std::vector<Tensor> leaves =
       gathered ? std::vector{parameters} : std::vector{parameters, table};
 
   const Tensor output = network.Forward(parameters, table, samples);
-  const Tensor expected = exact.ForwardUnfused(parameters, table, samples);
+  const Tensor expected = exact.Forward(parameters, table, samples);
   const Tensor upstream = at::randn_like(expected);
   std::vector<Tensor> got = torch::autograd::grad({output}, leaves, {upstream});
   std::vector<Tensor> wanted = torch::autograd::grad({expected}, leaves, {upstream});
@@ -35,7 +43,7 @@ void ExpectMatchesAutograd(const NetworkShape& shape, int64_t rows, bool gathere
   }
 }
 
-TEST_P(Kernel, OutputsAndGradientsMatchAutogradOnOddShapes) {
+void ExpectMatchesAutogradOnOddShapes(const Compute& compute, int64_t most_rows) {
   at::manual_seed(1);
   constexpr Activation kTanh = Activation::kTanh;
   constexpr Activation kRelu = Activation::kRelu;
@@ -44,17 +52,29 @@ TEST_P(Kernel, OutputsAndGradientsMatchAutogradOnOddShapes) {
       {3, {{1, kTanh}, {2}}},
       {18, {{64, kTanh}, {64, kTanh}, {5}}},
       {7, {{33, kRelu}, {17, kTanh}, {49, kRelu}, {50}}, /*log_stds=*/3},
+      {54, {{128, kTanh}, {127, kTanh}, {3}}},
       {131, {{257, kTanh}, {100, Activation::kNone}, {9}}},
   };
   for (const NetworkShape& shape : shapes) {
-    for (const int64_t rows : {1, 5, 96, 203}) {
-      for (const bool gathered : {false, true}) ExpectMatchesAutograd(shape, rows, gathered);
+    for (const int64_t rows : std::to_array<int64_t>({1, 5, 96, most_rows})) {
+      for (const bool gathered : {false, true})
+        ExpectMatchesAutograd(shape, compute, rows, gathered);
     }
   }
 }
 
+TEST_P(Kernel, OutputsAndGradientsMatchAutogradOnOddShapes) {
+  ExpectMatchesAutogradOnOddShapes(*OpenCpu({}), 203);
+}
+
+TEST(GpuKernel, OutputsAndGradientsMatchAutogradOnOddShapes) {
+  SKIP_WITHOUT_GPU();
+  // Enough rows for each block to take several tiles.
+  ExpectMatchesAutogradOnOddShapes(*Must(OpenCuda({})), 40'013);
+}
+
 TEST_P(Kernel, ARowsOutputIsTheSameBitsInAnyBatch) {
-  const Network network({11, {{37, Activation::kTanh}, {5}}});
+  const Network network = OnCpu({11, {{37, Activation::kTanh}, {5}}});
   const Tensor parameters = at::randn({network.shape().parameter_count()});
   const Tensor table = at::randn({107, 11});
   const Tensor together = network.Forward(parameters, table);
@@ -66,7 +86,7 @@ TEST_P(Kernel, ARowsOutputIsTheSameBitsInAnyBatch) {
 
 TEST_P(Kernel, TanhIsAccurateEverywhere) {
   const Tensor x = at::cat({at::linspace(-12, 12, 100'001), at::tensor({-1e30F, 1e30F, 1e-20F})});
-  const Tensor y = Network({1, {{1, Activation::kTanh}, {1}}})
+  const Tensor y = OnCpu({1, {{1, Activation::kTanh}, {1}}})
                        .Forward(at::tensor({1.F, 0.F, 1.F, 0.F}), x.unsqueeze(1));
   EXPECT_TRUE(y[0].allclose(x.tanh(), /*rtol=*/1e-6, /*atol=*/0));
 }

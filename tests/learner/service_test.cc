@@ -12,7 +12,8 @@ class ServiceTest : public testing::Test {
   ServiceTest() {
     Must(MakeCredentials(ours_));
     Must(MakeCredentials(theirs_));
-    rounds_.Open(0, std::make_shared<Publication>(Publication{.policies = {{"hash", "weights"}}}));
+    rounds_.Open(0, std::make_shared<Publication>(Publication{.policies = {{"hash", "weights"}}}),
+                 std::make_shared<Trajectory>(plan_.env));
   }
 
   std::unique_ptr<RpcServer> Serve(Role role) {

@@ -1,7 +1,9 @@
 #include <array>
+#include <deque>
 
 #include "learner/minibatches.h"
 #include "learner/transitions.h"
+#include "play/rollout.h"
 #include "tests/support/games.h"
 #include "tests/support/testing.h"
 
@@ -33,7 +35,8 @@ class TransitionsTest : public testing::Test {
   // Frames are numbered from `first`, and a final frame is -1. The last step is the bootstrap row.
   std::vector<Closed> Close(int agent, float first, const std::vector<Step>& steps,
                             bool restarted = false) {
-    Trajectory round(spec_);
+    Batch& batch = batches_.emplace_back(spec_);
+    Trajectory& round = batch.trajectory;
     round.Reshape(static_cast<int>(steps.size()) - 1, {0});
     *round.lanes.restarted().Row<uint8_t>(0) = restarted ? 1 : 0;
     for (int t = 0; t <= round.steps; ++t) {
@@ -47,7 +50,7 @@ class TransitionsTest : public testing::Test {
     round.IndexEndings();
     std::fill_n(round.finals.state().Row<float>(0), round.finals.rows(), -1);
 
-    const Batch& batch = transitions_.Close({round});
+    transitions_.Close(batch);
     const auto* states = batch.trajectory.frames.state().Row<float>(0);
     std::vector<Closed> closed;
     for (const int32_t row : ClosedTransitions(batch.links, {agent})) {
@@ -61,6 +64,7 @@ class TransitionsTest : public testing::Test {
   }
 
   EnvSpec spec_ = MakeTurnGame()->spec();
+  std::deque<Batch> batches_;
   Transitions transitions_{spec_};
 };
 
@@ -91,6 +95,24 @@ TEST_F(TransitionsTest, AMovedSlotTruncatesWhatWasOpen) {
   EXPECT_THAT(Close(0, 10, {{{1, 0}, {1, 0}}, {{0, 1}}}), IsEmpty());
   EXPECT_THAT(Close(0, 50, {{{1, 1}, {4, 0}}, {{1, 1}}}, /*restarted=*/true),
               ElementsAre(Closed{10, 1, Link::kTruncated, 11}, Closed{50, 4, Link::kNext, 51}));
+}
+
+TEST(Transitions, AreTheSameOnAnyNumberOfThreads) {
+  const auto close = [](int threads) {
+    Rollout rollout(MakeTurnGame(), 1, 101);
+    Transitions transitions(rollout.spec(), threads);
+    std::array batches = {Batch(rollout.spec()), Batch(rollout.spec())};
+    for (int round = 0; Batch& batch : batches) {
+      Must(rollout.Play(round++, FirstSlots(4001), RandomLineUp(rollout.spec()), batch.trajectory));
+      transitions.Close(batch);
+    }
+    std::vector<std::byte> links;
+    for (const Column& column : batches[1].links.columns()) {
+      links.insert(links.end(), column.bytes().begin(), column.bytes().end());
+    }
+    return links;
+  };
+  EXPECT_TRUE(close(1) == close(3));
 }
 
 TEST(Deal, DropsNoSampleWhateverTheSizes) {

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "envs/registry.h"
 #include "play/evaluate.h"
 #include "play/rollout.h"
 #include "tests/support/games.h"
@@ -47,18 +46,6 @@ TEST(Rollout, KeepsTheFinalFrameApartFromTheNextEpisodesFirst) {
   ASSERT_OK(rollout.Play(0, {0}, RandomLineUp(rollout.spec()), trajectory));
   EXPECT_EQ(*trajectory.finals.state().Row<float>(0), 5);
   EXPECT_EQ(*trajectory.frames.state().Row<float>(5), 0);
-}
-
-TEST(Rollout, PiecesMergeIntoWhatOneActorWouldHavePlayed) {
-  const auto play = [](const std::vector<int>& slots) {
-    Rollout rollout(Must(MakeEnvironment("mpe/simple_tag", R"({"max_cycles": 3})")), 1, 8);
-    Trajectory trajectory(rollout.spec());
-    Must(rollout.Play(0, slots, RandomLineUp(rollout.spec()), trajectory));
-    return trajectory;
-  };
-  Trajectory merged = play({0});
-  Merge({play({3, 1, 2}), play({4, 0})}, 0, merged);
-  EXPECT_EQ(Bytes(merged), Bytes(play(FirstSlots(5))));
 }
 
 TEST(Evaluate, PlaysExactlyTheEpisodesAskedForAndRefusesAPolicyThatDoesNotFit) {

@@ -8,6 +8,7 @@
 #include "core/random.h"
 #include "core/settings.h"
 #include "core/wire.h"
+#include "learner/delivery.h"
 #include "tests/support/testing.h"
 
 namespace troupe {
@@ -168,9 +169,20 @@ std::vector<int> FirstSlots(int count) {
   return slots;
 }
 
+void Assemble(const std::vector<Trajectory>& pieces, Trajectory& round) {
+  int slots = 0;
+  for (const Trajectory& piece : pieces) slots += piece.lane_count();
+  round.Reshape(pieces.front().steps, FirstSlots(slots));
+  std::vector<Delivery> deliveries;
+  for (const Trajectory& piece : pieces)
+    Must(deliveries.emplace_back(piece.slots, round).Add(piece));
+  round.IndexEndings();
+  for (const Delivery& delivery : deliveries) delivery.PlaceEpisodes();
+}
+
 std::vector<std::string> Bytes(const Trajectory& trajectory) {
   v1::Trajectory message;
-  EncodeTrajectory(trajectory, message);
+  EncodeTrajectory(trajectory, trajectory.steps, message);
   std::vector<std::string> columns;
   for (const v1::Column& column : message.columns()) columns.push_back(column.data());
   return columns;

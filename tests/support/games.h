@@ -32,6 +32,9 @@ LineUp RandomLineUp(const EnvSpec& spec);
 // 0 to count - 1.
 std::vector<int> FirstSlots(int count);
 
+// Puts whole rounds of different slots together in slot order, as the learner does.
+void Assemble(const std::vector<Trajectory>& pieces, Trajectory& round);
+
 // Every column's bytes, to compare.
 std::vector<std::string> Bytes(const Trajectory& trajectory);
 

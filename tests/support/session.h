@@ -1,6 +1,7 @@
 // What the tests of algorithms share.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <string>
 #include <utility>
@@ -47,7 +48,10 @@ struct Session {
   }
 
   Algorithm::Update Prepare(const Trajectory& trajectory) {
-    const auto update = algorithm->Prepare(transitions.Close({trajectory}), round);
+    Batch& batch = batches.at(closed++ % batches.size());
+    Assemble({trajectory}, batch.trajectory);
+    transitions.Close(batch);
+    const auto update = algorithm->Prepare(batch, round);
     return update.ok() ? *update : [status = update.status()] { return status; };
   }
 
@@ -58,7 +62,10 @@ struct Session {
   RunPlan plan;
   Rollout rollout;
   std::unique_ptr<Algorithm> algorithm = Must(MakeAlgorithm(plan));
-  Transitions transitions{plan.env, algorithm->batch_memory()};
+  std::array<Batch, 2> batches = {Batch(plan.env, algorithm->batch_memory()),
+                                  Batch(plan.env, algorithm->batch_memory())};
+  size_t closed = 0;
+  Transitions transitions{plan.env};
   int64_t round = 0;
 };
 

@@ -8,11 +8,13 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+
 #include <mutex>
 #include <new>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
+#include "learner/cuda/dense.h"
 #include "learner/tensors/devices.h"
 
 namespace troupe {
@@ -65,13 +67,19 @@ struct Lane {
 // One thread queues all of an update's work, and never waits for it.
 class Cuda : public Compute {
  public:
-  Cuda(const v1::Config& config, std::string_view model)
+  Cuda(const v1::Config& config, const cudaDeviceProp& gpu)
       : Compute(config, {.device = at::Device(at::kCUDA, 0),
-                         .name = absl::StrCat("cuda (", model, ")"),
+                         .name = absl::StrCat("cuda (", gpu.name, ")"),
                          .threads = 1,
-                         .chunk_rows = 1 << 20}) {}
+                         .chunk_rows = 1 << 20}),
+        gpu_(gpu) {}
 
   std::pmr::memory_resource* host_memory() const override { return &pinned_; }
+
+  std::shared_ptr<const FusedDense> Fuse(const NetworkShape& shape) const override {
+    const std::optional<DenseProgram> program = DenseProgram::For(shape, precision(), gpu_);
+    return program ? CudaDenseFor(*program) : nullptr;
+  }
 
   void Uploading(absl::FunctionRef<void()> copies) const override {
     at::internal::lazy_init_num_threads();
@@ -123,6 +131,8 @@ class Cuda : public Compute {
   }
 
  private:
+  cudaDeviceProp gpu_;
+
   mutable std::mutex recording_;
   mutable PinnedMemory pinned_{recording_};
   // Always the same one, because LibTorch keeps a separate cache of memory for each stream.
@@ -148,7 +158,7 @@ absl::StatusOr<std::unique_ptr<Compute>> OpenCuda(const v1::Config& config) {
     c10::CachingAllocator::setAllocatorSettings("roundup_power2_divisions:4");
   }
   at::globalContext().lazyInitDevice(at::kCUDA);
-  return std::make_unique<Cuda>(config, properties.name);
+  return std::make_unique<Cuda>(config, properties);
 }
 
 }  // namespace troupe
