@@ -31,9 +31,9 @@ class ColumnReader {
     }
     table.Resize(rows);
     for (Column& column : table.columns()) {
-      const auto* data =
-          reinterpret_cast<const std::byte*>(message_.columns(next_++).data().data());
-      std::copy_n(data, column.bytes().size(), column.bytes().data());
+      char* next = column.Row<char>(0);
+      for (const std::string_view chunk : message_.columns(next_++).data().Chunks())
+        next = std::ranges::copy(chunk, next).out;
     }
     return absl::OkStatus();
   }
@@ -64,7 +64,7 @@ void EncodeTrajectory(const Trajectory& stretch, int length, v1::Trajectory& mes
     for (const Column& column : table->columns()) {
       v1::Column& encoded = *message.add_columns();
       encoded.set_name(column.spec().name);
-      encoded.mutable_data()->assign(column.Row<char>(0), rows * column.row_bytes());
+      encoded.set_data(absl::Cord(std::string(column.Row<char>(0), rows * column.row_bytes())));
     }
   }
 }

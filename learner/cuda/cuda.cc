@@ -4,6 +4,7 @@
 #include <c10/core/AllocatorConfig.h>
 #include <c10/core/AutogradState.h>
 #include <c10/cuda/CUDAGuard.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <array>
@@ -23,7 +24,7 @@ namespace {
 using c10::cuda::CUDAStream;
 
 // Page-locked memory, which a GPU can read while the host does other things. LibTorch's own would
-// round each block up to a power of two, and never give one back.
+// round each block up to a power of two, never give one back, and have small pages.
 class PinnedMemory : public std::pmr::memory_resource {
  public:
   // These calls may wait for the whole device, which would spoil a graph that is being recorded.
@@ -31,15 +32,19 @@ class PinnedMemory : public std::pmr::memory_resource {
 
  private:
   void* do_allocate(size_t bytes, size_t /*alignment*/) override {
+    void* block = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (block == MAP_FAILED) throw std::bad_alloc();
+    madvise(block, bytes, MADV_HUGEPAGE);
     const std::scoped_lock lock(recording_);
-    void* block = nullptr;
-    if (cudaMallocHost(&block, bytes) != cudaSuccess) throw std::bad_alloc();
-    return block;
+    if (cudaHostRegister(block, bytes, cudaHostRegisterDefault) == cudaSuccess) return block;
+    munmap(block, bytes);
+    throw std::bad_alloc();
   }
 
-  void do_deallocate(void* block, size_t /*bytes*/, size_t /*alignment*/) override {
+  void do_deallocate(void* block, size_t bytes, size_t /*alignment*/) override {
     const std::scoped_lock lock(recording_);
-    cudaFreeHost(block);
+    cudaHostUnregister(block);
+    munmap(block, bytes);
   }
 
   bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }

@@ -40,7 +40,7 @@ TEST_F(Wire, CarriesEveryColumnAndEpisode) {
 TEST_F(Wire, RefusesAnyColumnOfTheWrongSize) {
   for (int c = 0; c < Encoded().columns_size(); ++c) {
     v1::Trajectory message = Encoded();
-    message.mutable_columns(c)->mutable_data()->push_back(0);
+    message.mutable_columns(c)->set_data(std::string(message.columns(c).data().size() + 1, 0));
     EXPECT_THAT(Refusal(message), HasSubstr(message.columns(c).name()));
   }
   EXPECT_THAT(Refusal(v1::Trajectory()), HasSubstr("no slots"));

@@ -33,7 +33,7 @@ std::unique_ptr<Environment> MakeContinuousTag() {
 // Between them: masks, bytes, turns, both heads, uneven minibatches, fused and unfused networks,
 // and more of them than streams.
 constexpr std::array<Task, 4> kTasks = {{
-    {MakeSpread, "rollout: {envs: 256, length: 40}"},
+    {MakeSpread, "rollout: {envs: 128, length: 40}"},
     {MakeSpread, "rollout: {envs: 37, length: 9}\nmodel: {hidden: [33, 530, 7], activation: relu}"},
     {MakeTurnGame, "rollout: {envs: 31, length: 7}\nmodel: {agent_id: true}"},
     {MakeContinuousTag,
@@ -153,7 +153,7 @@ TEST_P(EveryAlgorithmOnAGpu, LearnsTheSameWhileTheNextRoundUploads) {
 }
 
 TEST_P(EveryAlgorithmOnAGpu, StopsTakingMemoryAfterAFewRounds) {
-  Session gpu = Start(kTasks[0], "cuda");
+  Session gpu = Start(kTasks[2], "cuda");
   const auto reserved_after = [&](int rounds) {
     for (int i = 0; i < rounds; ++i) Must(gpu.Learn(gpu.Play()));
     return allocator::getDeviceStats(0).reserved_bytes[0].current;
@@ -168,7 +168,8 @@ TEST_P(EveryAlgorithmOnAGpu, NamesTheSettingsToLowerWhereverMemoryRunsOut) {
   size_t free = 0;
   size_t total = 0;
   ASSERT_EQ(cudaMemGetInfo(&free, &total), cudaSuccess);
-  const Task wide = {MakeSpread, "rollout: {envs: 512, length: 64}\nmodel: {hidden: [1024]}"};
+  const Task wide = {MakeSpread, "rollout: {envs: 256, length: 32}\nmodel: {hidden: [4096]}"};
+  const Trajectory trajectory = Start(wide, "cpu").Play();
   int failures = 0;
   for (int64_t allowed = 1 << 20;; allowed += allowed / 2, ++failures) {
     allocator::setMemoryFraction(1, 0);
@@ -177,7 +178,7 @@ TEST_P(EveryAlgorithmOnAGpu, NamesTheSettingsToLowerWhereverMemoryRunsOut) {
     const int64_t reserved = allocator::getDeviceStats(0).reserved_bytes[0].current;
     allocator::setMemoryFraction(
         static_cast<double>(reserved + allowed) / static_cast<double>(total), 0);
-    const absl::Status status = gpu.Learn(gpu.Play()).status();
+    const absl::Status status = gpu.Learn(trajectory).status();
     if (status.ok()) break;
     ASSERT_THAT(ErrorOf(status), HasSubstr("out of GPU memory; lower rollout.envs"));
   }

@@ -184,7 +184,7 @@ std::vector<std::string> Bytes(const Trajectory& trajectory) {
   v1::Trajectory message;
   EncodeTrajectory(trajectory, trajectory.steps, message);
   std::vector<std::string> columns;
-  for (const v1::Column& column : message.columns()) columns.push_back(column.data());
+  for (const v1::Column& column : message.columns()) columns.emplace_back(column.data());
   return columns;
 }
 
