@@ -19,9 +19,9 @@ if(TROUPE_TORCH_WHEEL)
   file(CONFIGURE OUTPUT generated/dense_kernel_source.h @ONLY
        CONTENT "constexpr const char* kDenseKernelSource = R\"cu(@kernel@)cu\";")
   target_include_directories(troupe_algorithms SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
-  target_sources(troupe_algorithms PRIVATE cuda/cuda.cc cuda/dense.cc)
+  target_sources(troupe_algorithms PRIVATE cuda/cuda.cc cuda/dense.cc cuda/graph.cc)
 else()
-  target_sources(troupe_algorithms PRIVATE cuda/absent.cc)
+  target_sources(troupe_algorithms PRIVATE tensors/no_cuda.cc)
 endif()
 target_precompile_headers(troupe_algorithms PRIVATE tensors/torch.h <troupe/v1/config.pb.h>)
 

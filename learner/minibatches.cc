@@ -36,29 +36,26 @@ int64_t MinibatchStart(int64_t samples, int minibatches, int index) {
   return samples / minibatches * index + std::min<int64_t>(index, samples % minibatches);
 }
 
-void Deal(absl::Span<const int32_t> samples, int minibatches, RandomStream random,
-          absl::Span<int32_t> dealt) {
-  constexpr size_t kLeastPackets = 32;
-  constexpr size_t kLargestPacket = 96;  // one tile of the dense kernel
-  const size_t count = minibatches;
-  size_t packet = std::clamp<size_t>(samples.size() / count / kLeastPackets, 1, kLargestPacket);
-  std::vector<size_t> order(count);
-  for (size_t held = 0; !samples.empty(); held += packet) {
+std::vector<Packet> Deal(int64_t samples, int minibatches, RandomStream random) {
+  constexpr int64_t kLeastPackets = 32;
+  constexpr int64_t kLargestPacket = 96;  // one tile of the CPU's dense kernel
+  int64_t size = std::clamp<int64_t>(samples / minibatches / kLeastPackets, 1, kLargestPacket);
+  std::vector<std::vector<Packet>> hands(minibatches);
+  std::vector<int> order(minibatches);
+  for (int64_t next = 0; next < samples;) {
     // Packets shrink at the end. What is then left over goes to the first minibatches.
-    packet = std::clamp<size_t>(samples.size() / count, 1, packet);
-    const size_t hands = std::min(count, samples.size());
-    for (size_t i = 0; i < hands; ++i) {
-      const uint32_t other = random.Below(static_cast<uint32_t>(i + 1));
+    size = std::clamp<int64_t>((samples - next) / minibatches, 1, size);
+    const auto takers = static_cast<int>(std::min<int64_t>(minibatches, samples - next));
+    for (int i = 0; i < takers; ++i) {
+      const uint32_t other = random.Below(i + 1);
       order[i] = order[other];
       order[other] = i;
     }
-    for (size_t i = 0; i < hands; ++i) {
-      const int64_t start =
-          MinibatchStart(std::ssize(dealt), minibatches, static_cast<int>(order[i]));
-      std::copy_n(samples.begin(), packet, dealt.begin() + start + held);
-      samples.remove_prefix(packet);
-    }
+    for (int i = 0; i < takers; ++i, next += size) hands[order[i]].push_back({next, size});
   }
+  std::vector<Packet> dealt;
+  for (const std::vector<Packet>& hand : hands) dealt.insert(dealt.end(), hand.begin(), hand.end());
+  return dealt;
 }
 
 }  // namespace troupe

@@ -20,12 +20,16 @@ std::vector<int32_t> RowsWithTransitions(const Links& links);
 // by at most one.
 int64_t MinibatchStart(int64_t samples, int minibatches, int index);
 
-// Writes every sample to `dealt` once, minibatch after minibatch, as cards are dealt: in each turn
-// every minibatch gets one packet of neighbouring samples, in a random order. So a sample's
-// minibatch is uniformly random, every minibatch covers the whole round, and reading one sweeps
-// through memory. Neighbours are different slots at the same step, and a minibatch has at least 32
-// packets.
-void Deal(absl::Span<const int32_t> samples, int minibatches, RandomStream random,
-          absl::Span<int32_t> dealt);
+// Neighbouring samples, by their places in a list.
+struct Packet {
+  int64_t first;
+  int64_t size;
+};
+
+// Returns every sample once, minibatch after minibatch, dealt as cards are: in each turn every
+// minibatch gets one packet, in a random order. So a sample's minibatch is uniformly random, every
+// minibatch covers the whole round, and reading one sweeps through memory. Neighbours are different
+// slots at the same step, and a minibatch has at least 32 packets.
+std::vector<Packet> Deal(int64_t samples, int minibatches, RandomStream random);
 
 }  // namespace troupe

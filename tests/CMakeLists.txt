@@ -17,7 +17,7 @@ target_link_libraries(unit-tests PRIVATE troupe_learner_service troupe_monitor t
 
 add_executable(torch-tests learner/algorithm_test.cc learner/kernel_test.cc learner/ppo_test.cc)
 if(TROUPE_TORCH_WHEEL)
-  target_sources(torch-tests PRIVATE learner/cuda_test.cc)
+  target_sources(torch-tests PRIVATE learner/cuda/cuda_test.cc)
 endif()
 target_link_libraries(torch-tests PRIVATE troupe_algorithms troupe_test_support)
 

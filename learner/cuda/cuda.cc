@@ -1,6 +1,6 @@
 #include <ATen/Parallel.h>
 #include <ATen/cuda/CUDAEvent.h>
-#include <ATen/cuda/CUDAGraph.h>
+
 #include <c10/core/AllocatorConfig.h>
 #include <c10/core/AutogradState.h>
 #include <c10/cuda/CUDAGuard.h>
@@ -16,6 +16,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "learner/cuda/dense.h"
+#include "learner/cuda/graph.h"
 #include "learner/tensors/devices.h"
 
 namespace troupe {
@@ -62,11 +63,7 @@ void Order(const CUDAStream& earlier, const CUDAStream& later) {
 // Where one task of a ParallelFor runs.
 struct Lane {
   CUDAStream stream = c10::cuda::getStreamFromPool();
-  // cuBLAS keeps scratch memory for each stream. With this one, graphs share none with other work.
-  CUDAStream recorder = c10::cuda::getStreamFromPool();
-  // The lane's graphs run one at a time, and so can share memory. The latest keeps it reserved.
-  at::cuda::MempoolId_t memory = at::cuda::graph_pool_handle();
-  std::shared_ptr<at::cuda::CUDAGraph> latest;
+  GraphRecorder graphs;
 };
 
 // One thread queues all of an update's work, and never waits for it.
@@ -114,25 +111,8 @@ class Cuda : public Compute {
 
   Routine Record(Routine routine) const override {
     if (lane_ == nullptr) return routine;
-    const auto graph = std::make_shared<at::cuda::CUDAGraph>();
     const std::scoped_lock lock(recording_);
-    const c10::cuda::CUDAStreamGuard guard(lane_->recorder);
-    // Relaxed, because the uploading thread goes on, and cuBLAS may set itself up on the way.
-    graph->capture_begin(lane_->memory, cudaStreamCaptureModeRelaxed);
-    Tensor result;
-    std::exception_ptr error;
-    try {
-      result = routine();
-    } catch (...) {
-      error = std::current_exception();
-    }
-    graph->capture_end();
-    lane_->latest = graph;
-    if (error) std::rethrow_exception(error);
-    return [graph, result] {
-      graph->replay();
-      return result;
-    };
+    return lane_->graphs.Record(routine);
   }
 
  private:

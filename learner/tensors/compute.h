@@ -50,8 +50,9 @@ class Compute {
   virtual void ParallelFor(int count, absl::FunctionRef<void(int)> task) const = 0;
 
   // Returns a routine with the same effect that is cheaper to call often. A GPU replays the tensor
-  // operations as a graph, so they must be the same each time, on tensors that change only in
-  // place. A result is valid until the task that asked for it calls any such routine again.
+  // operations as a graph, so they must be the same each time, draw no random numbers, and use
+  // tensors that change only in place. A result is valid until the task that asked for it calls any
+  // such routine again.
   virtual Routine Record(Routine routine) const = 0;
 
   // How many shards to split `rows` into for ParallelFor, when they are this `share` of all the

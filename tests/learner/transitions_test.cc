@@ -1,5 +1,6 @@
 #include <array>
 #include <deque>
+#include <set>
 
 #include "learner/minibatches.h"
 #include "learner/transitions.h"
@@ -115,20 +116,27 @@ TEST(Transitions, AreTheSameOnAnyNumberOfThreads) {
   EXPECT_TRUE(close(1) == close(3));
 }
 
+std::vector<int> Dealt(int count, int minibatches, uint64_t seed) {
+  std::vector<int> dealt;
+  std::set<int64_t> starts = {count};
+  for (const auto [first, size] : Deal(count, minibatches, RandomStream(seed))) {
+    starts.insert(std::ssize(dealt));
+    for (int64_t i = 0; i < size; ++i) dealt.push_back(static_cast<int>(first + i));
+  }
+  for (int m = 0; m <= minibatches; ++m)
+    EXPECT_TRUE(starts.contains(MinibatchStart(count, minibatches, m)));
+  return dealt;
+}
+
 TEST(Deal, DropsNoSampleWhateverTheSizes) {
   for (const int count : {1, 2, 7, 100, 1031, 50'021}) {
     for (const int minibatches : {1, 3, 7, 64}) {
-      const std::vector<int32_t> samples = FirstSlots(count);
-      std::vector<int32_t> dealt(count, -1);
-      Deal(samples, minibatches, RandomStream(1), absl::MakeSpan(dealt));
-      EXPECT_EQ(MinibatchStart(count, minibatches, minibatches), count);
+      std::vector<int> dealt = Dealt(count, minibatches, 1);
       if (count >= 100 && minibatches > 1) {
-        std::vector<int32_t> other(count);
-        Deal(samples, minibatches, RandomStream(2), absl::MakeSpan(other));
-        EXPECT_NE(dealt, other);
+        EXPECT_NE(dealt, Dealt(count, minibatches, 2));
       }
       std::ranges::sort(dealt);
-      EXPECT_EQ(dealt, samples);
+      EXPECT_EQ(dealt, FirstSlots(count));
     }
   }
 }

@@ -16,6 +16,7 @@ algorithm: {name: mappo, epochs: 1, minibatches: 2}
 rollout: {envs: 11, length: 20}
 model: {hidden: [16]}
 total_steps: 11_000
+actors: 2
 checkpoint: {interval_seconds: 0.1}
 """
 ROUND = 11 * 20

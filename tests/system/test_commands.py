@@ -2,7 +2,9 @@
 
 import csv
 import hashlib
+import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -75,6 +77,37 @@ def test_every_service_serves_metrics_and_the_monitor_raises_alarms(troupe):
     wait_for(lambda: troupe.metric("monitor", "monitor_alarms_total") > 0)
     alarms = troupe.run_dir / "alarms.csv"
     wait_for(lambda: alarms.exists() and ",return/agent,ppr\n" in alarms.read_text())
+
+
+@pytest.mark.parametrize(
+    ("gpus", "request_", "preset", "remark"),
+    [
+        ("", "", "release", ""),
+        ("580.65.06, 9.0", "", "cuda", ""),
+        ("580.65.06, 6.1\n580.65.06, 12.0", "auto", "cuda", ""),
+        ("550.54.15, 9.0", "", "release", "needs driver 580"),
+        ("580.65.06, 9.0", "cpu", "release", ""),
+        ("", "CUDA", "cuda", ""),
+        ("", "gpu", "", "must be auto, cpu or cuda"),
+    ],
+)
+def test_the_toolchain_has_cuda_where_a_gpu_can_use_it(tmp_path, gpus, request_, preset, remark):
+    smi = tmp_path / "nvidia-smi"
+    smi.write_text(f"#!/bin/sh\necho '{gpus}'\nexit {0 if gpus else 9}\n")
+    smi.chmod(0o755)
+    settings = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "TROUPE_TORCH": request_}
+    command = (ROOT / "scripts" / "toolchain", "preset")
+    done = subprocess.run(command, env=os.environ | settings, capture_output=True, text=True)
+    assert (done.stdout.strip(), done.returncode) == (preset, 0 if preset else 2)
+    assert remark in done.stderr if remark else not done.stderr
+
+
+def test_a_run_says_which_device_it_chose(troupe, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    assert (
+        "training on cpu with 1 thread in float32"
+        in troupe.run("train", "small.yaml", "learner.threads=1")[1]
+    )
 
 
 def test_list_names_the_environments_and_algorithms(troupe):

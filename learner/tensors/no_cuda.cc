@@ -1,4 +1,4 @@
-// Takes the place of cuda.cc where LibTorch has only the CPU.
+// Takes the place of learner/cuda where LibTorch has only the CPU.
 #include "learner/tensors/devices.h"
 
 namespace troupe {
