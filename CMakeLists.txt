@@ -2,7 +2,6 @@ cmake_minimum_required(VERSION 3.28)
 project(Troupe VERSION 0.1.0 LANGUAGES CXX)
 
 set(TROUPE_SANITIZERS "" CACHE STRING "A list for -fsanitize=, such as address,undefined")
-option(TROUPE_BUILD_TESTS "Define the test programs" ON)
 
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
@@ -17,9 +16,10 @@ add_subdirectory(actor)
 add_subdirectory(monitor)
 add_subdirectory(learner)
 add_subdirectory(cli)
-add_subdirectory(bench)
 
-if(TROUPE_BUILD_TESTS)
+# Container images are built without these.
+if(EXISTS "${PROJECT_SOURCE_DIR}/tests")
+  add_subdirectory(bench)
   enable_testing()
   add_subdirectory(tests)
 endif()

@@ -4,7 +4,6 @@ name: troupe-cuda
 channels:
   - conda-forge
 dependencies:
-  - patchelf=0 # for scripts/gpu-check
   - python=3.12
   - pip
   - pip:

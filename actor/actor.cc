@@ -1,5 +1,6 @@
 #include "actor/actor.h"
 
+#include <algorithm>
 #include <memory>
 
 #include "absl/time/clock.h"
@@ -21,24 +22,31 @@ absl::Status RunActor(const ActorOptions& options) {
   Metrics metrics;
   ActorMetrics counters(metrics);
   TROUPE_RETURN_IF_ERROR(metrics.Serve(options.metrics_address));
-  AnnounceAddresses("", metrics.address());
-
-  const std::shared_ptr<grpc::Channel> channel =
-      OpenChannel(options.learner_address, credentials, Role::kLearner);
+  std::unique_ptr<RpcServer> health;
+  if (!options.health_address.empty()) {
+    TROUPE_ASSIGN_OR_RETURN(health, RpcServer::Start(options.health_address, credentials, nullptr));
+  }
+  AnnounceAddresses(health ? health->address() : "", metrics.address());
   // A learner that is only restarting is not worth a line in the log.
   constexpr absl::Duration kFirstWarning = absl::Seconds(5);
   absl::Time warn_at = absl::Now() + kFirstWarning;
+  constexpr absl::Duration kFirstPause = absl::Milliseconds(20);
+  absl::Duration pause = kFirstPause;
   while (true) {
-    Session session(channel, counters);
+    Session session(OpenChannel(options.learner_address, credentials, Role::kLearner), counters);
     absl::Status status = session.Run();
     if (!absl::IsUnavailable(status)) return status;
-    if (session.welcomed()) warn_at = absl::Now() + kFirstWarning;
+    if (session.welcomed()) {
+      warn_at = absl::Now() + kFirstWarning;
+      pause = kFirstPause;
+    }
     if (absl::Now() >= warn_at) {
       LogWarning("still trying to reach the learner at ", options.learner_address, ": ",
                  status.message());
       warn_at = absl::Now() + absl::Minutes(1);
     }
-    absl::SleepFor(absl::Milliseconds(50));
+    absl::SleepFor(pause);
+    pause = std::min(2 * pause, absl::Milliseconds(500));
   }
 }
 

@@ -10,6 +10,7 @@ namespace troupe {
 
 struct ActorOptions {
   std::string learner_address;
+  std::string health_address;  // empty for none
   Path credentials;
   std::string metrics_address;
 };

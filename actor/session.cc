@@ -7,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/time/clock.h"
 #include "core/rpc.h"
 #include "core/sha256.h"
 #include "core/status.h"
@@ -67,10 +66,10 @@ absl::Status Session::Run() {
 
 absl::Status Session::Converse() {
   TROUPE_RETURN_IF_ERROR(Handshake());
+  Lap();
   for (v1::PlayResponse response; stream_->Read(&response);) {
-    const absl::Time start = absl::Now();
+    waiting_seconds_ += Lap();
     TROUPE_RETURN_IF_ERROR(Play(response.lease()));
-    metrics_.busy_seconds.Increment(absl::ToDoubleSeconds(absl::Now() - start));
   }
   return StreamEnded();
 }
@@ -79,6 +78,7 @@ absl::Status Session::Handshake() {
   v1::PlayRequest request;
   request.mutable_hello()->set_protocol_version(kProtocolVersion);
   request.mutable_hello()->set_name(OwnName());
+  request.mutable_hello()->set_returning(metrics_.sessions.Value() > 0);
   TROUPE_RETURN_IF_ERROR(Write(request));
   v1::PlayResponse response;
   if (!stream_->Read(&response)) return StreamEnded();
@@ -106,6 +106,7 @@ absl::Status Session::Play(const v1::Lease& lease) {
     return absl::InternalError("the learner sent a malformed lease");
   }
   TROUPE_ASSIGN_OR_RETURN(const LineUp line_up, Resolve(lease.line_up()));
+  sending_seconds_ += Lap();
   if (!lease.make_up()) {
     make_up_.reset();
     metrics_.slots.Set(lease.slots_size());
@@ -130,11 +131,21 @@ absl::Status Session::Send(const Trajectory& stretch, int64_t round) {
   v1::Trajectory& message = *request_.mutable_trajectory();
   message.set_incarnation(welcome_.incarnation());
   message.set_round(round);
+  message.set_playing_seconds(Lap());
+  message.set_sending_seconds(sending_seconds_);
+  message.set_waiting_seconds(std::exchange(waiting_seconds_, 0));
   EncodeTrajectory(stretch, welcome_.config().rollout().length(), message);
   TROUPE_RETURN_IF_ERROR(Write(request_));
+  sending_seconds_ = Lap();
+  metrics_.busy_seconds.Increment(message.playing_seconds() + message.sending_seconds());
   metrics_.env_steps.Increment(static_cast<double>(stretch.decisions.rows()));
   metrics_.sent_bytes.Increment(static_cast<double>(message.ByteSizeLong()));
   return absl::OkStatus();
+}
+
+double Session::Lap() {
+  const auto now = std::chrono::steady_clock::now();
+  return std::chrono::duration<double>(now - std::exchange(lap_start_, now)).count();
 }
 
 absl::Status Session::Write(const v1::PlayRequest& request) {

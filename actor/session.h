@@ -3,6 +3,7 @@
 
 #include <grpcpp/grpcpp.h>
 
+#include <chrono>
 #include <map>
 #include <memory>
 #include <string>
@@ -47,6 +48,9 @@ class Session {
   absl::Status Send(const Trajectory& stretch, int64_t round);
   absl::Status Write(const v1::PlayRequest& request);
 
+  // Seconds since it was last called.
+  double Lap();
+
   absl::StatusOr<std::unique_ptr<Rollout>> MakeRollout() const;
   absl::StatusOr<LineUp> Resolve(const v1::LineUp& named);
   absl::StatusOr<std::shared_ptr<const Policy>> Fetch(const std::string& sha256);
@@ -61,6 +65,11 @@ class Session {
   std::unique_ptr<Rollout> rollout_;
   std::unique_ptr<Rollout> make_up_;  // only while there are make-up leases
   std::map<std::string, std::shared_ptr<const Policy>> policies_;  // of the last lease, by hash
+
+  std::chrono::steady_clock::time_point lap_start_;
+  // Not yet reported.
+  double sending_seconds_ = 0;
+  double waiting_seconds_ = 0;
 
   // Buffers that each round reuses.
   std::unique_ptr<Trajectory> played_;

@@ -37,7 +37,8 @@ def endless_run(config: Path, *overrides: str, troupe: Path = TROUPE) -> Iterato
     """Yields the run's services.json once it has made its first update."""
     with tempfile.TemporaryDirectory() as name, tempfile.TemporaryFile("w+") as log:
         directory = Path(name)
-        command = (troupe, "train", config, *overrides, "total_steps=1e13", "--run-dir", directory)
+        command = [str(troupe), "train", str(config), *overrides, "total_steps=1e13"]
+        command.append(f"--run-dir={directory}")
         with subprocess.Popen(command, stdout=log, stderr=log) as run:
             try:
                 while not (directory / "metrics.csv").exists():

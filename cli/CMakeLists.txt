@@ -1,6 +1,7 @@
 troupe_library(
   cli
-  SOURCES child_process.cc eval.cc learner_launch.cc list.cc progress_bar.cc supervisor.cc train.cc
+  SOURCES child_process.cc eval.cc learner_launch.cc list.cc live_run.cc progress_bar.cc pull.cc
+          status.cc supervisor.cc train.cc
   USES troupe_play troupe_rpc)
 
 add_executable(troupe main.cc)

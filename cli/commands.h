@@ -18,6 +18,20 @@ std::string DescribeTraining(const Json& result);
 absl::StatusOr<Json> EvalCommand(const Path& run_directory, const Evaluation& evaluation);
 std::string DescribeEvaluation(const Json& result);
 
+// A running learner: that of the `train` in `run_directory` if one is named, or else at `address`.
+struct LearnerPlace {
+  Path run_directory;
+  std::string address;
+  Path credentials;
+};
+
+absl::StatusOr<Json> StatusCommand(const LearnerPlace& place);
+std::string DescribeStatus(const Json& result);
+
+// Copies the run into `output`, which must be empty, or by default into a new folder under runs/.
+absl::StatusOr<Json> PullCommand(const LearnerPlace& place, Path output);
+std::string DescribePull(const Json& result);
+
 absl::StatusOr<Json> ListCommand();
 std::string DescribeListing(const Json& result);
 

@@ -33,7 +33,11 @@ absl::Status CheckResumable(const RunDirectory& directory, const RunPlan& plan) 
 absl::StatusOr<ClaimedRun> Claim(const RunPlan& plan, const RunDirectory& directory) {
   TROUPE_ASSIGN_OR_RETURN(File lock, directory.Claim(kOwnerPatience));
   TROUPE_RETURN_IF_ERROR(CheckResumable(directory, plan));
-  TROUPE_RETURN_IF_ERROR(ReplaceFile(directory.config(), plan.ResolvedYaml()));
+  // So a learner can come back while its disk is full.
+  if (const std::string yaml = plan.ResolvedYaml();
+      ReadFile(directory.config()).value_or("") != yaml) {
+    TROUPE_RETURN_IF_ERROR(ReplaceFile(directory.config(), yaml));
+  }
   return ClaimedRun{plan, directory, std::move(lock)};
 }
 
@@ -57,8 +61,7 @@ absl::StatusOr<ClaimedRun> ClaimRun(const RunArguments& arguments) {
 
   TROUPE_RETURN_IF_ERROR(MakeDirectories("runs"));
   for (int number = 1;; ++number) {
-    const RunDirectory directory(absl::StrCat("runs/", arguments.config.stem().string(),
-                                              number > 1 ? absl::StrCat("-", number) : ""));
+    const RunDirectory directory(NumberedRun(arguments.config.stem().string(), number));
     if (!IsCandidate(directory, plan)) continue;
     absl::StatusOr<ClaimedRun> run = Claim(plan, directory);
     if (!absl::IsFailedPrecondition(run.status()) || !Exists(directory.root())) return run;
@@ -72,7 +75,8 @@ std::vector<std::string> LearnerCommand(const RunDirectory& directory, const Lea
           links.address,
           links.metrics_address,
           links.monitor_address,
-          absl::StrCat(links.quorum)};
+          absl::StrCat(links.quorum),
+          links.supervised ? "supervised" : "alone"};
 }
 
 absl::Status ExecLearner(const RunArguments& arguments, const LearnerLinks& links) {

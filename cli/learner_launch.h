@@ -36,6 +36,7 @@ struct LearnerLinks {
   std::string metrics_address;
   std::string monitor_address;
   int quorum = 1;
+  bool supervised = false;
 };
 
 // The program and its arguments. It must inherit the run's lock.

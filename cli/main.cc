@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <exception>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "cli/commands.h"
 #include "core/address.h"
 #include "core/credentials.h"
+#include "core/health.h"
 #include "core/log.h"
 #include "core/process.h"
 #include "core/setting_error.h"
@@ -26,11 +28,14 @@ class CommandLine {
     app_.require_subcommand(1);
     AddTrain();
     AddEval();
+    AddStatus();
+    AddPull();
     AddList();
     AddLearner();
     AddActor();
     AddMonitor();
     AddCredentials();
+    AddHealth();
   }
 
   int Run(int argc, char** argv) {
@@ -73,6 +78,19 @@ class CommandLine {
         [this] { Print(EvalCommand(run_.run_directory, evaluation_), DescribeEvaluation); });
   }
 
+  void AddStatus() {
+    CLI::App& command = *app_.add_subcommand("status", "Show a live run and its bottleneck");
+    AddLearnerPlace(command);
+    command.callback([this] { Print(StatusCommand(place_), DescribeStatus); });
+  }
+
+  void AddPull() {
+    CLI::App& command = *app_.add_subcommand("pull", "Copy a live run's results to this machine");
+    AddLearnerPlace(command);
+    command.add_option("--output", output_, "An empty or new folder [runs/NAME]")->type_name("DIR");
+    command.callback([this] { Print(PullCommand(place_, output_), DescribePull); });
+  }
+
   void AddList() {
     CLI::App& command = *app_.add_subcommand("list", "Show the environments and algorithms");
     AddJson(command);
@@ -97,7 +115,8 @@ class CommandLine {
   void AddActor() {
     CLI::App& command = *app_.add_subcommand("actor", "Run only an actor");
     AddService(command, actor_.credentials, actor_.metrics_address);
-    AddAddress(command, "--learner", actor_.learner_address, "The learner's address");
+    AddLearnerAddress(command, actor_.learner_address);
+    AddAddress(command, "--listen", actor_.health_address, "Where to answer `troupe health`");
     command.callback([this] { status_ = RunActor(actor_); });
   }
 
@@ -115,6 +134,29 @@ class CommandLine {
     command.callback([this] { status_ = MakeCredentials(credentials_); });
   }
 
+  void AddHealth() {
+    CLI::App& command = *app_.add_subcommand("health", "Exit with 0 if a service is serving");
+    const std::map<std::string, Role> roles = {
+        {"learner", Role::kLearner}, {"actor", Role::kActor}, {"monitor", Role::kMonitor}};
+    command.add_option("SERVICE", service_, "Its kind")->check(CLI::IsMember(roles))->required();
+    command.add_option("ADDRESS", service_address_, "Where it listens")
+        ->type_name("HOST:PORT")
+        ->required();
+    AddCredentialsFolder(command, credentials_).required();
+    command.callback([this, roles] {
+      const Role role = roles.at(service_);
+      const absl::StatusOr<Credentials> own = LoadOperatorCredentials(credentials_, role);
+      status_ = own.ok() ? CheckHealth(service_address_, *own, role) : own.status();
+    });
+  }
+
+  void AddLearnerPlace(CLI::App& command) {
+    command.add_option("RUN_DIR", place_.run_directory, "Of a `troupe train` on this machine");
+    AddLearnerAddress(command, place_.address);
+    AddCredentialsFolder(command, place_.credentials);
+    AddJson(command);
+  }
+
   void AddRunArguments(CLI::App& command) {
     command.add_option("CONFIG", run_.config, "A YAML configuration")->required();
     command.add_option("OVERRIDES", run_.overrides, "Settings to change, each as dotted.key=value");
@@ -126,18 +168,26 @@ class CommandLine {
 
   void AddJson(CLI::App& command) { command.add_flag("--json", json_, "Print one JSON object"); }
 
+  static CLI::Option& AddCredentialsFolder(CLI::App& command, Path& folder) {
+    return *command.add_option("--credentials", folder, "From `troupe credentials`")
+                ->type_name("DIR")
+                ->envname("TROUPE_CREDENTIALS");
+  }
+
+  static void AddLearnerAddress(CLI::App& command, std::string& address) {
+    AddAddress(command, "--learner", address, "The learner's address").envname("TROUPE_LEARNER");
+  }
+
   static void AddService(CLI::App& command, Path& credentials, std::string& metrics_address) {
-    command.add_option("--credentials", credentials, "From `troupe credentials`")
-        ->type_name("DIR")
-        ->required();
+    AddCredentialsFolder(command, credentials).required();
     metrics_address = kAnyLocalPort;
     AddAddress(command, "--metrics", metrics_address,
                "Where to serve Prometheus; port 0 picks one");
   }
 
-  static void AddAddress(CLI::App& command, const std::string& flag, std::string& address,
-                         const std::string& help) {
-    command.add_option(flag, address, help)->type_name("HOST:PORT")->capture_default_str();
+  static CLI::Option& AddAddress(CLI::App& command, const std::string& flag, std::string& address,
+                                 const std::string& help) {
+    return *command.add_option(flag, address, help)->type_name("HOST:PORT")->capture_default_str();
   }
 
   void Print(const absl::StatusOr<Json>& result, std::string (*describe)(const Json&)) {
@@ -152,7 +202,11 @@ class CommandLine {
   LearnerLinks learner_{.address = "127.0.0.1:7410"};
   ActorOptions actor_{.learner_address = learner_.address};
   MonitorOptions monitor_{.address = "127.0.0.1:7411"};
+  LearnerPlace place_{.address = learner_.address};
   Path credentials_;
+  Path output_;
+  std::string service_;
+  std::string service_address_;
   bool json_ = false;
   absl::Status status_;
 };

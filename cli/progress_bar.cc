@@ -3,29 +3,15 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <map>
-#include <string_view>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
+
 #include "absl/time/clock.h"
+#include "core/log.h"
+#include "core/progress_text.h"
 
 namespace troupe {
-namespace {
-
-double Fraction(const v1::GetStatusResponse& status) {
-  return static_cast<double>(status.env_steps()) / static_cast<double>(status.final_steps());
-}
-
-std::string Clock(double seconds) {
-  const auto whole = static_cast<int64_t>(seconds);
-  if (whole < 3600) return absl::StrFormat("%d:%02d", whole / 60, whole % 60);
-  return absl::StrFormat("%d:%02d:%02d", whole / 3600, whole / 60 % 60, whole % 60);
-}
-
-}  // namespace
-
-ProgressBar::ProgressBar() : terminal_(isatty(STDERR_FILENO) != 0) {}
+ProgressBar::ProgressBar() : terminal_(isatty(STDERR_FILENO) != 0 && !LogIsJson()) {}
 
 ProgressBar::~ProgressBar() {
   if (terminal_) std::fputs("\r\033[K", stderr);
@@ -35,49 +21,17 @@ void ProgressBar::Show(const v1::GetStatusResponse& status) {
   if (terminal_) {
     constexpr int kWidth = 16;
     std::string bar;
-    for (int cell = 1; cell <= kWidth; ++cell) bar += cell <= Fraction(status) * kWidth ? "█" : "░";
+    for (int cell = 1; cell <= kWidth; ++cell)
+      bar += cell <= FractionDone(status) * kWidth ? "█" : "░";
     // With wrapping turned off, a narrow terminal cuts the line short and it still redraws in
     // place.
     const std::string line =
         absl::StrCat("\r\033[?7l", bar, " ", DescribeProgress(status), "\033[K\033[?7h");
     std::fputs(line.c_str(), stderr);
   } else if (status.env_steps() > 0 && absl::Now() >= next_line_) {
-    absl::FPrintF(stderr, "%s\n", DescribeProgress(status));
+    LogInfo(DescribeProgress(status));
     next_line_ = absl::Now() + absl::Seconds(10);
   }
-}
-
-std::string DescribeProgress(const v1::GetStatusResponse& status) {
-  const auto done = static_cast<double>(status.env_steps());
-  const auto total = static_cast<double>(status.final_steps());
-  std::string text = absl::StrFormat("%3d%%  %s/%s steps", static_cast<int>(100 * Fraction(status)),
-                                     Abbreviate(done), Abbreviate(total));
-  if (done > 0 && done < total) {
-    const double rate = done / status.wall_seconds();
-    absl::StrAppend(&text, "  ", Abbreviate(rate), " steps/s  ", Clock((total - done) / rate),
-                    " left");
-  }
-  if (status.actors() == 0 && done < total) absl::StrAppend(&text, "  waiting for actors");
-  if (!status.has_return_mean()) return text;
-  absl::StrAppend(&text, "  return");
-  const std::map<std::string, double> returns(status.policy_returns().begin(),
-                                              status.policy_returns().end());
-  for (const auto& [policy, value] : returns) {
-    absl::StrAppendFormat(&text, "%s %.2f", returns.size() > 1 ? " " + policy : "", value);
-  }
-  return text;
-}
-
-std::string Abbreviate(double count) {
-  if (count < 999.5) return absl::StrFormat("%.0f", count);
-  std::string_view units = "kMGTP";
-  count /= 1000;
-  while (count >= 999.5 && units.size() > 1) {
-    count /= 1000;
-    units.remove_prefix(1);
-  }
-  const int decimals = static_cast<int>(count < 99.95) + static_cast<int>(count < 9.995);
-  return absl::StrFormat("%.*f%c", decimals, count, units.front());
 }
 
 }  // namespace troupe

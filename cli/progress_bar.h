@@ -1,8 +1,6 @@
 // Training's progress, on standard error.
 #pragma once
 
-#include <string>
-
 #include "absl/time/time.h"
 #include "troupe/v1/learner.pb.h"
 
@@ -23,11 +21,5 @@ class ProgressBar {
   bool terminal_;
   absl::Time next_line_ = absl::InfinitePast();
 };
-
-// Such as "45%  4.52M/10.0M steps  190k steps/s  0:29 left  return -9.81".
-std::string DescribeProgress(const v1::GetStatusResponse& status);
-
-// To three figures, such as "4.52M".
-std::string Abbreviate(double count);
 
 }  // namespace troupe

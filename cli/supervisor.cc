@@ -83,7 +83,8 @@ std::vector<std::string> Supervisor::Command(size_t index) const {
                                            .address = or_any(service.address),
                                            .metrics_address = or_any(service.metrics_address),
                                            .monitor_address = services_[kMonitor].address,
-                                           .quorum = quorum});
+                                           .quorum = quorum,
+                                           .supervised = true});
   }
   const bool monitor = index == kMonitor;
   return {OwnProgram().string(), monitor ? "monitor" : "actor",

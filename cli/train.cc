@@ -10,6 +10,7 @@
 #include "cli/supervisor.h"
 #include "core/log.h"
 #include "core/process.h"
+#include "core/progress_text.h"
 #include "core/rpc.h"
 #include "core/status.h"
 #include "troupe/v1/learner.grpc.pb.h"

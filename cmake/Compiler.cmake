@@ -4,6 +4,12 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
+# Where scripts/stage puts the libraries.
+set(CMAKE_BUILD_RPATH "$ORIGIN/../lib")
+if(TROUPE_TORCH_WHEEL)
+  list(APPEND CMAKE_BUILD_RPATH "$ORIGIN/../site-packages/torch/lib" "$ORIGIN/../site-packages/nvidia/cu13/lib")
+endif()
+
 include_directories("${PROJECT_SOURCE_DIR}")
 add_compile_options(
   -Wall -Wextra -Wno-missing-field-initializers

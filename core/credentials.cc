@@ -85,7 +85,7 @@ absl::Status SaveCertificate(const Path& path, const Identity& identity) {
 }
 
 Path RoleFile(const Path& directory, Role role, std::string_view extension) {
-  return directory / absl::StrCat(kRoleNames.at(static_cast<size_t>(role)), extension);
+  return directory / absl::StrCat(RoleName(role), extension);
 }
 
 absl::StatusOr<std::string> ReadPem(const Path& path) {
@@ -98,9 +98,9 @@ absl::StatusOr<std::string> ReadPem(const Path& path) {
 
 }  // namespace
 
-std::string CertificateName(Role role) {
-  return absl::StrCat(kRoleNames.at(static_cast<size_t>(role)), ".troupe");
-}
+std::string_view RoleName(Role role) { return kRoleNames.at(static_cast<size_t>(role)); }
+
+std::string CertificateName(Role role) { return absl::StrCat(RoleName(role), ".troupe"); }
 
 absl::Status MakeCredentials(const Path& directory) {
   if (Exists(directory / "ca.crt")) {
@@ -127,6 +127,12 @@ absl::StatusOr<Credentials> LoadCredentials(const Path& directory, Role role) {
   TROUPE_ASSIGN_OR_RETURN(credentials.certificate, ReadPem(RoleFile(directory, role, ".crt")));
   TROUPE_ASSIGN_OR_RETURN(credentials.key, ReadPem(RoleFile(directory, role, ".key")));
   return credentials;
+}
+
+absl::StatusOr<Credentials> LoadOperatorCredentials(const Path& directory, Role service) {
+  const auto has = [&](Role role) { return Exists(RoleFile(directory, role, ".key")); };
+  return LoadCredentials(directory,
+                         !has(Role::kOperator) && has(service) ? service : Role::kOperator);
 }
 
 }  // namespace troupe

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -11,6 +12,8 @@
 namespace troupe {
 
 enum class Role : uint8_t { kLearner, kActor, kMonitor, kOperator };
+
+std::string_view RoleName(Role role);
 
 // The name in a role's certificate, such as "learner.troupe".
 std::string CertificateName(Role role);
@@ -27,5 +30,8 @@ struct Credentials {
 absl::Status MakeCredentials(const Path& directory);
 
 absl::StatusOr<Credentials> LoadCredentials(const Path& directory, Role role);
+
+// The operator's, or else `service`'s own, which are all that its container has.
+absl::StatusOr<Credentials> LoadOperatorCredentials(const Path& directory, Role service);
 
 }  // namespace troupe

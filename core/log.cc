@@ -4,10 +4,13 @@
 
 #include <array>
 #include <cstdio>
+#include <cstdlib>
 #include <string>
 
+#include "absl/strings/match.h"
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
+#include "core/json.h"
 #include "core/status.h"
 
 namespace troupe {
@@ -22,15 +25,28 @@ std::string& LogName() {
 
 void SetLogName(std::string_view name) { LogName() = name; }
 
+bool LogIsJson() {
+  const char* format = std::getenv("TROUPE_LOG");
+  return format != nullptr && absl::EqualsIgnoreCase(format, "json");
+}
+
 void WriteLog(LogLevel level, std::string_view message) {
-  static constexpr std::array<std::string_view, 3> kLabels = {"", "warning: ", "error: "};
+  static constexpr std::array<std::string_view, 3> kLevels = {"info", "warning", "error"};
+  const std::string_view label = kLevels.at(static_cast<size_t>(level));
+  const std::string time = absl::FormatTime("%FT%H:%M:%E3SZ", absl::Now(), absl::UTCTimeZone());
   // On a terminal the line replaces the progress bar, which then draws itself again below.
   std::string line = isatty(STDERR_FILENO) != 0 ? "\r\033[K" : "";
-  if (!LogName().empty()) {
-    absl::StrAppend(&line, absl::FormatTime("%F %T ", absl::Now(), absl::LocalTimeZone()),
-                    LogName(), ": ");
+  if (LogIsJson()) {
+    line = ToText({{"time", time},
+                   {"level", label},
+                   {"service", LogName().empty() ? "troupe" : LogName()},
+                   {"message", message}});
+  } else if (!LogName().empty()) {
+    absl::StrAppend(&line, time, " ", LogName(), " ", label, ": ", message);
+  } else {
+    absl::StrAppend(&line, level == LogLevel::kInfo ? "" : absl::StrCat(label, ": "), message);
   }
-  absl::StrAppend(&line, kLabels.at(static_cast<size_t>(level)), message, "\n");
+  line += '\n';
   std::fwrite(line.data(), 1, line.size(), stderr);
 }
 

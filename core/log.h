@@ -12,8 +12,12 @@ namespace troupe {
 
 enum class LogLevel : uint8_t { kInfo, kWarning, kError };
 
-// Names the process in every line. Call it before starting threads.
+// Makes this a service, whose every line has its name, the time and a level. Call it before
+// starting threads.
 void SetLogName(std::string_view name);
+
+// Whether each line is a JSON object, as TROUPE_LOG=json asks.
+bool LogIsJson();
 
 void WriteLog(LogLevel level, std::string_view message);
 

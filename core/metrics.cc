@@ -23,12 +23,20 @@ absl::Status Metrics::Serve(const std::string& address) {
 
 prometheus::Family<prometheus::Counter>& Metrics::Counters(const std::string& name,
                                                            const std::string& help) {
-  return prometheus::BuildCounter().Name("troupe_" + name).Help(help).Register(*registry_);
+  return prometheus::BuildCounter()
+      .Name("troupe_" + name)
+      .Help(help)
+      .Labels(labels_)
+      .Register(*registry_);
 }
 
 prometheus::Family<prometheus::Gauge>& Metrics::Gauges(const std::string& name,
                                                        const std::string& help) {
-  return prometheus::BuildGauge().Name("troupe_" + name).Help(help).Register(*registry_);
+  return prometheus::BuildGauge()
+      .Name("troupe_" + name)
+      .Help(help)
+      .Labels(labels_)
+      .Register(*registry_);
 }
 
 }  // namespace troupe

@@ -9,6 +9,7 @@
 
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "absl/status/status.h"
 
@@ -17,6 +18,9 @@ namespace troupe {
 // Thread-safe once serving. Every metric's name gains the prefix "troupe_".
 class Metrics {
  public:
+  // `labels` go on every series.
+  explicit Metrics(prometheus::Labels labels = {}) : labels_(std::move(labels)) {}
+
   // Serves /metrics over plain HTTP until destroyed. Port 0 picks a free one.
   absl::Status Serve(const std::string& address);
   const std::string& address() const { return address_; }
@@ -34,6 +38,7 @@ class Metrics {
   }
 
  private:
+  prometheus::Labels labels_;
   std::shared_ptr<prometheus::Registry> registry_ = std::make_shared<prometheus::Registry>();
   std::unique_ptr<prometheus::Exposer> exposer_;
   std::string address_;

@@ -1,6 +1,7 @@
 // Every gRPC link is made here, with mutual TLS, heartbeats and quick reconnection.
 #pragma once
 
+#include <grpcpp/generic/callback_generic_service.h>
 #include <grpcpp/grpcpp.h>
 
 #include <memory>
@@ -13,18 +14,20 @@
 
 namespace troupe {
 
-// Connects on first use, and again whenever the link breaks. The far end must hold `peer`'s
-// certificate from the same cluster.
+// Connects on first use. After a failure open another: a channel whose name did not resolve waits
+// up to two minutes to look again. The far end must hold `peer`'s certificate from the same
+// cluster.
 std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address,
                                            const Credentials& credentials, Role peer);
 
-// Serves until destroyed, to clients with any of the cluster's certificates.
+// Serves until destroyed, to clients with any of the cluster's certificates. Beside its own service
+// it has gRPC's standard health service.
 class RpcServer {
  public:
-  // Port 0 picks a free one. `service` must outlive the server.
+  // Port 0 picks a free one. `service` may be null, and must outlive the server.
   static absl::StatusOr<std::unique_ptr<RpcServer>> Start(const std::string& address,
                                                           const Credentials& credentials,
-                                                          grpc::Service& service);
+                                                          grpc::Service* service);
   RpcServer(const RpcServer&) = delete;
   RpcServer& operator=(const RpcServer&) = delete;
   // Gives calls in flight a moment to finish, and then cancels them.
@@ -35,6 +38,7 @@ class RpcServer {
  private:
   RpcServer() = default;
 
+  grpc::CallbackGenericService nothing_;  // gRPC will not start with only the health service
   std::unique_ptr<grpc::Server> server_;
   std::string address_;
 };

@@ -22,6 +22,18 @@ absl::Status CheckFormatVersion(std::string_view version) {
                    kFormatVersion, "; use the release that wrote it, or a newer one"));
 }
 
+Path NumberedRun(std::string_view name, int number) {
+  return absl::StrCat("runs/", name, number > 1 ? absl::StrCat("-", number) : "");
+}
+
+std::string RunDirectory::name() const {
+  std::error_code ignored;
+  std::string name =
+      (std::filesystem::absolute(root_, ignored) / "").lexically_normal().parent_path().filename();
+  std::ranges::replace_if(name, [](char c) { return !absl::ascii_isalnum(c) && c != '-'; }, '_');
+  return name;
+}
+
 Path RunDirectory::checkpoint(int64_t rounds) const {
   return checkpoints() / absl::StrFormat("round-%012d.safetensors", rounds);
 }

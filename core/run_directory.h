@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -17,11 +19,17 @@ inline constexpr int kFormatVersion = 1;
 // Fails unless `version`, as stored in a file, is one that this release reads.
 absl::Status CheckFormatVersion(std::string_view version);
 
+// Where runs go unless told otherwise: runs/NAME, runs/NAME-2 and so on.
+Path NumberedRun(std::string_view name, int number);
+
 class RunDirectory {
  public:
   explicit RunDirectory(Path root) : root_(std::move(root)) {}
 
   const Path& root() const { return root_; }
+  // The folder's own name in letters, digits, "-" and "_", which labels the run's metrics.
+  std::string name() const;
+  Path marker() const { return root_ / "troupe-run"; }
   Path config() const { return root_ / "config.yaml"; }
   Path weights() const { return root_ / "weights.safetensors"; }
   Path summary() const { return root_ / "summary.json"; }
@@ -45,8 +53,6 @@ class RunDirectory {
   std::vector<Path> ListCheckpoints() const;
 
  private:
-  Path marker() const { return root_ / "troupe-run"; }
-
   Path root_;
 };
 

@@ -11,6 +11,8 @@
 namespace troupe {
 namespace {
 
+constexpr std::string_view kNotFinite = "is not a finite number";
+
 // The first of a column's numbers that is `bad`, or -1. The usual case, none, is one vectorised
 // pass with no early exit.
 template <typename T, typename Predicate>
@@ -44,7 +46,7 @@ absl::Status CheckFinite(const EnvSpec& spec, const Column& column) {
     return (std::bit_cast<uint32_t>(value) & kExponent) == kExponent;
   });
   if (index < 0) return absl::OkStatus();
-  return BadValue(spec, column, index, column.Row<float>(0)[index], "is not a finite number");
+  return BadValue(spec, column, index, column.Row<float>(0)[index], kNotFinite);
 }
 
 absl::Status CheckAtMost(const EnvSpec& spec, const Column& column, uint8_t most) {
@@ -85,6 +87,10 @@ absl::Status CheckDiscreteActions(const EnvSpec& spec, int g, const Trajectory& 
 }
 
 }  // namespace
+
+bool IsAboutNonFiniteNumber(const absl::Status& status) {
+  return status.message().ends_with(kNotFinite);
+}
 
 absl::Status CheckTrajectory(const EnvSpec& spec, const Trajectory& trajectory) {
   // Causes come before their effects: a bad observation also spoils the log-probability.

@@ -11,4 +11,7 @@ namespace troupe {
 // and was legal. The error names the environment, the agent and the field.
 absl::Status CheckTrajectory(const EnvSpec& spec, const Trajectory& trajectory);
 
+// Whether that was its complaint.
+bool IsAboutNonFiniteNumber(const absl::Status& status);
+
 }  // namespace troupe

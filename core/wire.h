@@ -17,7 +17,7 @@ inline constexpr int kProtocolVersion = 2;
 inline constexpr int64_t kMaxStepBytes = int64_t{256} << 20;
 inline constexpr int kMaxMessageBytes = 4 * kMaxStepBytes;
 
-// Fills in all but the incarnation and the round, which has `length` steps.
+// Fills in the slots, the steps and the columns. The round has `length` steps.
 void EncodeTrajectory(const Trajectory& stretch, int length, v1::Trajectory& message);
 
 // Trusts nothing in `message`: checks its shape before allocating, and then its values.

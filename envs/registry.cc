@@ -6,6 +6,7 @@
 #include "absl/strings/match.h"
 #include "core/setting_error.h"
 #include "envs/mpe/scenarios.h"
+#include "envs/probe/wait.h"
 
 namespace troupe {
 
@@ -18,6 +19,7 @@ absl::Span<const EnvEntry> RegisteredEnvironments() {
       {"mpe/simple_tag", "slow chasers hunt faster prey among obstacles", mpe::MakeSimpleTag},
       {"mpe/simple_adversary", "a team hides its goal from an adversary", mpe::MakeSimpleAdversary},
       {"mpe/simple_push", "an adversary keeps an agent off its goal", mpe::MakeSimplePush},
+      {"probe/wait", "stands in for a slow simulator, to size a cluster", probe::MakeWait},
   });
   return kEntries;
 }

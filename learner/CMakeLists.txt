@@ -1,7 +1,7 @@
 # Three libraries, because no file may include both LibTorch and gRPC.
 troupe_library(
   learning
-  SOURCES checkpoint.cc csv_log.cc delivery.cc minibatches.cc progress.cc reception.cc rounds.cc
+  SOURCES checkpoint.cc csv_log.cc delivery.cc minibatches.cc progress.cc reception.cc roster.cc rounds.cc
           saver.cc scoreboard.cc slot_assignment.cc thread_pool.cc trainer.cc transitions.cc
   USES troupe_play)
 

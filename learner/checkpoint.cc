@@ -68,6 +68,13 @@ absl::Status WriteCheckpoint(const RunDirectory& directory, const Checkpoint& ch
 
 absl::StatusOr<std::optional<Checkpoint>> RestoreCheckpoint(const RunDirectory& directory,
                                                             const EnvSpec& spec) {
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(directory.checkpoints(), ignored)) {
+    const Path& path = entry.path();
+    // What a crash left half written.
+    if (path.string().ends_with(".safetensors.part") && entry.is_regular_file(ignored))
+      std::filesystem::remove(path, ignored);
+  }
   std::vector<Path> damaged;
   for (const Path& path : directory.ListCheckpoints()) {
     const absl::StatusOr<std::string> bytes = ReadFile(path);

@@ -54,8 +54,10 @@ absl::Status TrimCsv(const Path& path, int64_t last) {
     if (int64_t key = 0; absl::SimpleAtoi(line.substr(0, line.find(',')), &key) && key > last)
       break;
   }
-  if (kept == text.size()) return absl::OkStatus();
-  return ReplaceFile(path, std::string_view(text).substr(0, kept));
+  std::error_code error;
+  std::filesystem::resize_file(path, kept, error);  // which works on a full disk
+  return error ? absl::ErrnoToStatus(error.value(), "cannot shorten " + path.string())
+               : absl::OkStatus();
 }
 
 std::string CsvNumber(double value) {

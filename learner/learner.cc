@@ -5,9 +5,12 @@
 #include <random>
 #include <utility>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
 #include "core/log.h"
 #include "core/process.h"
+#include "core/progress_text.h"
 #include "core/rpc.h"
 #include "core/status.h"
 #include "learner/monitor_link.h"
@@ -18,6 +21,11 @@
 
 namespace troupe {
 namespace {
+
+// Actors try to connect twice a second.
+constexpr absl::Duration kGathering = absl::Seconds(1);
+// After its end, for Prometheus to get the last figures and for absent actors to hear of it.
+constexpr absl::Duration kLingering = absl::Seconds(5);
 
 uint64_t NewIncarnation() {
   std::random_device entropy;
@@ -40,8 +48,10 @@ absl::StatusOr<Progress> Restore(const RunPlan& plan, const RunDirectory& direct
   if (progress.rounds >= plan.total_rounds()) {
     LogInfo("this run has already finished; raise total_steps to train it further");
   } else {
-    LogInfo(checkpoint ? absl::StrCat("resuming from step ", progress.rounds * plan.round_steps())
-                       : "training",
+    LogInfo(checkpoint
+                ? absl::StrFormat("resuming from step %d, after %.2f s of training,",
+                                  progress.rounds * plan.round_steps(), progress.wall_seconds)
+                : "training",
             " on ", algorithm.device());
   }
   return progress;
@@ -70,26 +80,22 @@ absl::Status RunLearner(const LearnerOptions& options) {
   TROUPE_ASSIGN_OR_RETURN(Progress progress, Restore(plan, directory, *algorithm));
 
   const uint64_t incarnation = NewIncarnation();
-  Metrics metrics;
-  prometheus::Counter& waiting =
-      metrics.Counter("learner_waiting_seconds_total", "Time between updates, waiting for actors.");
-  prometheus::Counter& preparing =
-      metrics.Counter("learner_preparing_seconds_total",
-                      "Time putting rounds together and uploading them, which overlaps updates.");
-  prometheus::Counter& updating =
-      metrics.Counter("learner_updating_seconds_total", "Time in updates.");
-  Scoreboard scoreboard(plan, directory, progress, metrics);
+  Metrics metrics({{"run", directory.name()}});
+  Scoreboard scoreboard(plan, directory, progress, algorithm->device(), metrics);
   Saver saver(plan, directory, algorithm->device(), metrics);
   std::optional<MonitorLink> monitor;
   if (!options.monitor_address.empty()) {
     monitor.emplace(plan, directory, options.monitor_address, credentials, incarnation, metrics);
   }
-  Rounds rounds(plan.config.rollout().envs(), options.quorum);
+  Rounds rounds(plan.config.rollout().envs(),
+                {.quorum = options.quorum,
+                 .gathering = options.supervised ? absl::ZeroDuration() : kGathering,
+                 .by_speed = !options.supervised});
   Venue venue(plan, incarnation, rounds, metrics);
-  LearnerService service(venue, [&] { return scoreboard.Status(); });
+  LearnerService service(venue, scoreboard, saver);
   TROUPE_RETURN_IF_ERROR(metrics.Serve(options.metrics_address));
   TROUPE_ASSIGN_OR_RETURN(const std::unique_ptr<RpcServer> server,
-                          RpcServer::Start(options.address, credentials, service));
+                          RpcServer::Start(options.address, credentials, &service));
   AnnounceAddresses(server->address(), metrics.address());
 
   const auto snapshot = [&] {
@@ -97,23 +103,37 @@ absl::Status RunLearner(const LearnerOptions& options) {
   };
   // The first update is saved at once, so that a disk that cannot be written shows early.
   absl::Time next_save = absl::InfinitePast();
+  absl::Time next_line = absl::InfinitePast();
   const auto after_update = [&](const RoundResult& result) {
-    waiting.Increment(absl::ToDoubleSeconds(result.waiting));
-    preparing.Increment(absl::ToDoubleSeconds(result.preparing));
-    updating.Increment(absl::ToDoubleSeconds(result.updating));
-    scoreboard.Record(progress, result.measurements);
+    scoreboard.Record(progress, result);
+    venue.roster.NoteProgress();
+    if (!options.supervised && absl::Now() >= next_line) {
+      v1::GetStatusResponse status = scoreboard.Status();
+      venue.roster.Describe(status);
+      LogInfo(absl::StripLeadingAsciiWhitespace(DescribeProgress(status)));
+      next_line = absl::Now() + absl::Seconds(10);
+    }
     if (monitor) monitor->Report(progress, result.episodes);
     if (absl::Now() < next_save) return;
     saver.Save(snapshot());
     next_save = absl::Now() + absl::Seconds(plan.config.checkpoint().interval_seconds());
   };
-  absl::Status status =
-      Trainer(plan, *algorithm, rounds, progress).Run(StopRequested, after_update);
+  const auto stop = [&] { return StopRequested() || !venue.roster.CheckFaults().ok(); };
+  absl::Status status = Trainer(plan, *algorithm, rounds, progress).Run(stop, after_update);
+  if (absl::IsOutOfRange(status)) venue.non_finite.Increment();
 
   scoreboard.Flush();
   if (status.ok()) status = SaveAtLast(saver, snapshot());
+  status.Update(venue.roster.CheckFaults());
   const bool finished = status.ok() && progress.rounds >= plan.total_rounds();
   service.Dismiss(finished ? absl::OkStatus() : absl::UnavailableError("the learner has stopped"));
+  if (options.supervised) return status;
+
+  if (finished) LogInfo("finished: ", DescribeProgress(scoreboard.Status()));
+  for (const absl::Time end = absl::Now() + kLingering; absl::Now() < end && !StopRequested();) {
+    absl::SleepFor(absl::Milliseconds(50));
+  }
+  if (finished && monitor) monitor->SayFinished();
   return status;
 }
 

@@ -15,6 +15,8 @@ struct LearnerOptions {
   std::string metrics_address;
   std::string monitor_address;  // empty for none
   int quorum = 1;               // actors to wait for before the first round
+  // By `troupe train`, which starts and stops the other services, and shows the progress.
+  bool supervised = false;
 };
 
 // Starts or resumes the run, and returns with it saved once it has finished or a stop signal came.

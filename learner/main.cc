@@ -14,7 +14,7 @@ int main(int argc, char** argv) {
   troupe::RetainFreedMemory();
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   int quorum = 0;
-  if (arguments.size() != 6 || !absl::SimpleAtoi(arguments[5], &quorum)) {
+  if (arguments.size() != 7 || !absl::SimpleAtoi(arguments[5], &quorum)) {
     return troupe::ReportExit(
         absl::InvalidArgumentError("start the learner with `troupe learner`"));
   }
@@ -23,5 +23,6 @@ int main(int argc, char** argv) {
                                                 .address = arguments[2],
                                                 .metrics_address = arguments[3],
                                                 .monitor_address = arguments[4],
-                                                .quorum = quorum}));
+                                                .quorum = quorum,
+                                                .supervised = arguments[6] == "supervised"}));
 }

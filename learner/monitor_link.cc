@@ -22,7 +22,11 @@ MonitorLink::MonitorLink(const RunPlan& plan, const RunDirectory& directory,
                          uint64_t incarnation, Metrics& metrics)
     : plan_(plan),
       incarnation_(incarnation),
-      stub_(OpenChannel(address, credentials, Role::kMonitor)),
+      run_(directory.name()),
+      connect_([=] {
+        return v1::MonitorService::NewStub(OpenChannel(address, credentials, Role::kMonitor));
+      }),
+      stub_(connect_()),
       dropped_(
           metrics.Counter("learner_dropped_reports_total", "Rounds that the monitor never got.")),
       alarms_(directory.alarms()),
@@ -32,6 +36,7 @@ void MonitorLink::Report(const Progress& progress, const Episodes& episodes) {
   if (episodes.rows() == 0) return;
   Letter letter{.first_episode = progress.episodes - episodes.rows()};
   letter.request.set_incarnation(incarnation_);
+  letter.request.set_run(run_);
   letter.request.set_round(progress.rounds - 1);
   *letter.request.mutable_config() = plan_.config.monitor();
   for (const PolicySpec& policy : plan_.policies) {
@@ -44,6 +49,15 @@ void MonitorLink::Report(const Progress& progress, const Episodes& episodes) {
   if (!mailbox_.Post(std::move(letter))) dropped_.Increment();
 }
 
+void MonitorLink::SayFinished() const {
+  grpc::ClientContext context;
+  context.set_wait_for_ready(true);
+  SetTimeout(context, absl::Seconds(3));
+  v1::FinishResponse response;
+  const grpc::Status status = connect_()->Finish(&context, {}, &response);
+  if (!status.ok()) LogWarning("cannot tell the monitor to exit: ", status.error_message());
+}
+
 void MonitorLink::Send(const Letter& letter) {
   v1::ReportResponse response;
   // Ctrl-C stops the monitor too, which is then worth neither a wait nor a warning.
@@ -52,13 +66,16 @@ void MonitorLink::Send(const Letter& letter) {
     grpc::ClientContext context;
     context.set_wait_for_ready(!StopRequested());
     SetTimeout(context, absl::Seconds(2));
-    const absl::Status status = FromGrpc(stub_.Report(&context, letter.request, &response));
+    const absl::Status status = FromGrpc(stub_->Report(&context, letter.request, &response));
     const bool was_away = std::exchange(away_, !status.ok());
     if (away_ && !was_away && !leaving()) {
       LogWarning("training goes on without the monitor: ", status.message());
     }
     if (was_away && !away_) LogInfo("the monitor is back");
-    if (absl::IsUnavailable(status) || absl::IsDeadlineExceeded(status)) continue;
+    if (absl::IsUnavailable(status) || absl::IsDeadlineExceeded(status)) {
+      stub_ = connect_();
+      continue;
+    }
     if (away_) dropped_.Increment();
     break;
   }

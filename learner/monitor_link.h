@@ -3,6 +3,8 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <string>
 
 #include "core/credentials.h"
@@ -32,6 +34,8 @@ class MonitorLink {
   // `progress` already counts the round in which `episodes` ended.
   void Report(const Progress& progress, const Episodes& episodes);
 
+  void SayFinished() const;
+
  private:
   struct Letter {
     v1::ReportRequest request;
@@ -42,7 +46,9 @@ class MonitorLink {
 
   const RunPlan& plan_;
   const uint64_t incarnation_;
-  v1::MonitorService::Stub stub_;
+  std::string run_;
+  std::function<std::unique_ptr<v1::MonitorService::Stub>()> connect_;
+  std::unique_ptr<v1::MonitorService::Stub> stub_;  // the mailbox's thread's own
   prometheus::Counter& dropped_;
   CsvLog alarms_;
   std::atomic<bool> closing_ = false;

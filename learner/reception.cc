@@ -1,11 +1,13 @@
 #include "learner/reception.h"
 
+#include <cmath>
 #include <map>
 #include <utility>
 
 #include "absl/strings/escaping.h"
 #include "core/log.h"
 #include "core/status.h"
+#include "core/trajectory_check.h"
 #include "core/wire.h"
 
 namespace troupe {
@@ -14,7 +16,7 @@ namespace {
 // A peer's text, made fit for a log line.
 std::string Quote(std::string_view text) {
   constexpr size_t kMaxShown = 300;
-  return absl::Utf8SafeCEscape(text.substr(0, kMaxShown));
+  return absl::CEscape(text.substr(0, kMaxShown));
 }
 
 }  // namespace
@@ -24,10 +26,11 @@ Venue::Venue(const RunPlan& run_plan, uint64_t learner_incarnation, Rounds& open
     : plan(run_plan),
       incarnation(learner_incarnation),
       rounds(open_rounds),
-      actors(metrics.Gauge("learner_actors", "Actors that are connected.")),
+      roster(metrics),
       refusals(metrics.Counter("learner_refusals_total", "Actors refused for what they sent.")),
-      received_bytes(
-          metrics.Counter("learner_received_bytes_total", "Bytes of trajectories taken in.")) {}
+      non_finite(
+          metrics.Counter("learner_non_finite_total",
+                          "Trajectories and updates dropped for a number that is not finite.")) {}
 
 Reception::Reception(Venue& venue, std::function<void(v1::PlayResponse)> send)
     : venue_(venue), send_(std::move(send)), stretch_(venue.plan.env) {}
@@ -44,8 +47,9 @@ absl::Status Reception::Receive(const v1::PlayRequest& request) {
     status = Annotate(Accept(request.trajectory()), "bad trajectory");
   }
   if (!status.ok()) {
-    LogWarning("refused ", name_, ": ", status.message());
+    LogWarning("refused ", name(), ": ", status.message());
     venue_.refusals.Increment();
+    if (IsAboutNonFiniteNumber(status)) venue_.non_finite.Increment();
     Leave();
   }
   return status;
@@ -53,14 +57,14 @@ absl::Status Reception::Receive(const v1::PlayRequest& request) {
 
 bool Reception::Leave() {
   if (!id_) return false;
-  venue_.rounds.Leave(*id_);
-  venue_.actors.Decrement();
+  venue_.roster.Exit(number_, /*owed_work=*/venue_.rounds.Leave(*id_));
   id_.reset();
   return true;
 }
 
 absl::Status Reception::Greet(const v1::Hello& hello) {
-  name_ = absl::StrCat("actor ", Quote(hello.name()));
+  name_ = Quote(hello.name());
+  returning_ = hello.returning();
   if (hello.protocol_version() != kProtocolVersion) {
     return absl::FailedPreconditionError(absl::StrCat(
         "the actor speaks protocol version ", hello.protocol_version(), " and the learner ",
@@ -87,8 +91,9 @@ absl::Status Reception::Admit(const v1::Ready& ready) {
   if (ready.fingerprint().size() != facts.size()) {
     return absl::FailedPreconditionError("the actor's environment has more groups of agents");
   }
+  number_ = venue_.roster.Enter(name_, /*fresh=*/!returning_);
   id_ = venue_.rounds.Join([this](const Lease& lease) { SendLease(lease); });
-  venue_.actors.Increment();
+
   expected_ = v1::PlayRequest::kTrajectory;
   return absl::OkStatus();
 }
@@ -99,11 +104,21 @@ absl::Status Reception::Accept(const v1::Trajectory& message) {
   }
   TROUPE_RETURN_IF_ERROR(
       DecodeTrajectory(message, venue_.plan.env, venue_.plan.config.rollout().length(), stretch_));
-  venue_.received_bytes.Increment(static_cast<double>(message.ByteSizeLong()));
-  return venue_.rounds.Deliver(*id_, message.round(), stretch_);
+  const Effort effort = {static_cast<double>(stretch_.decisions.rows()), message.playing_seconds(),
+                         message.sending_seconds(), message.waiting_seconds()};
+  for (const double seconds : {effort.playing, effort.sending, effort.waiting}) {
+    if (!std::isfinite(seconds) || seconds < 0 || seconds > 1e9)
+      return InvalidArgument("it reports a time of ", seconds, " seconds");
+  }
+  TROUPE_RETURN_IF_ERROR(venue_.rounds.Deliver(*id_, message.round(), stretch_));
+  venue_.rounds.Observe(*id_, effort);
+  venue_.roster.Record(number_, effort, message.ByteSizeLong());
+  return absl::OkStatus();
 }
 
 void Reception::SendLease(const Lease& lease) const {
+  if (!lease.make_up) venue_.roster.SetSlots(number_, static_cast<int>(lease.slots.size()));
+  if (lease.slots.empty()) return;
   v1::PlayResponse response;
   v1::Lease& message = *response.mutable_lease();
   message.set_incarnation(venue_.incarnation);

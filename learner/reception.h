@@ -8,6 +8,7 @@
 
 #include "absl/status/status.h"
 #include "core/metrics.h"
+#include "learner/roster.h"
 #include "learner/rounds.h"
 #include "play/run_plan.h"
 #include "troupe/v1/learner.pb.h"
@@ -22,9 +23,9 @@ struct Venue {
   const RunPlan& plan;
   uint64_t incarnation;
   Rounds& rounds;
-  prometheus::Gauge& actors;
+  Roster roster;
   prometheus::Counter& refusals;
-  prometheus::Counter& received_bytes;
+  prometheus::Counter& non_finite;
 };
 
 // Not thread-safe, but `send` is called from any thread, and must not block.
@@ -41,7 +42,7 @@ class Reception {
   // Hands the actor's slots to the others. Returns whether it had any to hand over.
   bool Leave();
 
-  const std::string& name() const { return name_; }
+  std::string name() const { return name_.empty() ? "an actor" : "actor " + name_; }
 
  private:
   absl::Status Greet(const v1::Hello& hello);
@@ -52,8 +53,10 @@ class Reception {
   Venue& venue_;
   std::function<void(v1::PlayResponse)> send_;
   v1::PlayRequest::MessageCase expected_ = v1::PlayRequest::kHello;
-  std::string name_ = "an actor";
+  std::string name_;
+  bool returning_ = false;
   std::optional<ActorId> id_;
+  int number_ = 0;      // in the roster, while there is an id
   Trajectory stretch_;  // kept so that decoding does not allocate
 };
 

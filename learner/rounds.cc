@@ -8,27 +8,37 @@
 
 namespace troupe {
 
-Rounds::Rounds(int slots, int quorum) : slots_(slots), quorum_(quorum), assignment_(slots) {}
+Rounds::Rounds(int slots, Leasing leasing) : slots_(slots), leasing_(leasing), assignment_(slots) {}
 
 ActorId Rounds::Join(SendLease send) {
   const std::scoped_lock lock(mutex_);
   const ActorId actor = ++last_id_;
   actors_.emplace(actor, std::move(send));
   assignment_.Add(actor);
+  last_join_ = absl::Now();
+  first_join_ = std::min(first_join_, last_join_);
   Dispatch();
   return actor;
 }
 
-void Rounds::Leave(ActorId actor) {
+bool Rounds::Leave(ActorId actor) {
   const std::scoped_lock lock(mutex_);
-  if (actors_.erase(actor) == 0) return;
+  if (actors_.erase(actor) == 0) return false;
   assignment_.Remove(actor);
+  bool owed = false;
   for (auto& [number, round] : open_) {
     while (const auto debt = round.owed.extract(actor)) {
       for (const int slot : debt.mapped().slots()) round.leased[slot] = false;
+      owed = true;
     }
   }
   Dispatch();
+  return owed;
+}
+
+void Rounds::Observe(ActorId actor, const Effort& effort) {
+  const std::scoped_lock lock(mutex_);
+  if (leasing_.by_speed) assignment_.Observe(actor, effort);
 }
 
 int Rounds::actor_count() const {
@@ -46,10 +56,19 @@ void Rounds::Open(int64_t round, std::shared_ptr<const Publication> weights,
   Dispatch();
 }
 
+bool Rounds::HaveGathered() const {
+  // Actors that keep coming and going do not put the start off for ever.
+  return std::ssize(actors_) >= leasing_.quorum &&
+         absl::Now() >=
+             std::min(last_join_ + leasing_.gathering, first_join_ + 4 * leasing_.gathering);
+}
+
 void Rounds::Dispatch() {
-  if (actors_.empty() || (!start_time_ && std::ssize(actors_) < quorum_)) return;
+  if (actors_.empty() || (!start_time_ && !HaveGathered())) return;
   if (!start_time_) start_time_ = absl::Now();
   for (auto& [number, round] : open_) {
+    if (std::ranges::find(round.leased, false) == round.leased.end()) continue;
+    assignment_.Settle();
     const bool make_up = std::exchange(round.started, true);
     for (const auto& [actor, held] : assignment_.holdings()) {
       Lease lease{.round = number, .make_up = make_up, .weights = round.weights};
@@ -58,9 +77,8 @@ void Rounds::Dispatch() {
         round.leased[slot] = true;
         lease.slots.push_back(slot);
       }
-      if (lease.slots.empty()) continue;
-      round.owed.emplace(actor, Delivery(lease.slots, *round.trajectory));
-      actors_.at(actor)(lease);
+      if (!lease.slots.empty()) round.owed.emplace(actor, Delivery(lease.slots, *round.trajectory));
+      if (!lease.slots.empty() || !make_up) actors_.at(actor)(lease);
     }
   }
 }
@@ -89,6 +107,7 @@ absl::Status Rounds::Deliver(ActorId actor, int64_t round, const Trajectory& str
 
 bool Rounds::Collect(int64_t round, absl::Duration timeout) {
   std::unique_lock lock(mutex_);
+  if (!start_time_) Dispatch();
   const auto whole = [&] { return open_.contains(round) && open_.at(round).missing == 0; };
   if (!completed_.wait_for(lock, absl::ToChronoNanoseconds(timeout), whole)) return false;
   const OpenRound closed = std::move(open_.extract(round).mapped());

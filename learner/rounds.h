@@ -39,20 +39,31 @@ struct Lease {
   std::shared_ptr<const Publication> weights;
 };
 
+struct Leasing {
+  // Nothing is leased until this many actors have been there at once,
+  int quorum = 1;
+  // and no other has joined for this long. Or else the first would get every slot of two rounds.
+  absl::Duration gathering;
+  // Whether shares follow the actors' speeds. A run whose slots move cannot be repeated exactly.
+  bool by_speed = false;
+};
+
 // Sees to it that each slot's part of each open round is played exactly once, whoever comes and
 // goes. Thread-safe.
 class Rounds {
  public:
-  // Called with the lock held, so it must not block or call back.
+  // Called with the lock held, so it must not block or call back. A lease with no slots tells an
+  // actor that it sits a round out.
   using SendLease = std::function<void(const Lease&)>;
 
-  // Nothing is leased until `quorum` actors have been there at once.
-  Rounds(int slots, int quorum);
+  explicit Rounds(int slots, Leasing leasing = {});
 
   // The actor gets its share from the next round to be leased.
   ActorId Join(SendLease send);
-  // What it still owed goes to the others. `send` is not called again.
-  void Leave(ActorId actor);
+  // What it still owed goes to the others. `send` is not called again. Returns whether it owed
+  // anything.
+  bool Leave(ActorId actor);
+  void Observe(ActorId actor, const Effort& effort);
   int actor_count() const;
 
   // Lets a round be played, into `trajectory`, which has its shape and a lane for each slot. Rounds
@@ -84,11 +95,13 @@ class Rounds {
     int64_t missing = 0;  // slots
   };
 
-  // Leases every slot that nobody owes. Needs mutex_.
+  // These need mutex_.
+  bool HaveGathered() const;
+  // Leases every slot that nobody owes.
   void Dispatch();
 
   const int slots_;
-  const int quorum_;
+  const Leasing leasing_;
 
   mutable std::mutex mutex_;  // guards all that follows
   std::condition_variable completed_;
@@ -96,6 +109,8 @@ class Rounds {
   std::map<ActorId, SendLease> actors_;
   ActorId last_id_ = 0;
   std::map<int64_t, OpenRound> open_;
+  absl::Time first_join_ = absl::InfiniteFuture();
+  absl::Time last_join_;
   std::optional<absl::Time> start_time_;
 };
 

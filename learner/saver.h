@@ -1,9 +1,12 @@
 // Writes a run's checkpoints, weights and summary in the background.
 #pragma once
 
+#include <mutex>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "core/metrics.h"
 #include "core/run_directory.h"
@@ -19,7 +22,7 @@ struct Snapshot {
   std::vector<PolicyWeights> policies;
 };
 
-// For use from one thread.
+// Only one thread may save.
 class Saver {
  public:
   // `plan` and `metrics` must outlive the saver.
@@ -31,14 +34,20 @@ class Saver {
 
   absl::Status SaveAndWait(const Snapshot& snapshot);
 
+  // Gives `take` the run's files as of the newest checkpoint, part by part, for as long as it
+  // returns true. Paths are within the run directory. From any thread.
+  absl::Status ReadRun(absl::FunctionRef<bool(const Path&, std::string_view)> take) const;
+
  private:
   absl::Status Write(const Snapshot& snapshot);
+  absl::Status WriteFiles(const Snapshot& snapshot) const;
 
   const RunPlan& plan_;
   const RunDirectory directory_;
   const std::string device_;
   prometheus::Counter& saved_;
   prometheus::Counter& failed_;
+  mutable std::mutex files_;  // held while they are not of one moment
   Mailbox<Snapshot> mailbox_;
 };
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
 
 namespace troupe {
 namespace {
@@ -20,7 +21,7 @@ int64_t RowInterval(int64_t rounds) {
 }  // namespace
 
 Scoreboard::Scoreboard(const RunPlan& plan, const RunDirectory& directory, const Progress& restored,
-                       Metrics& metrics)
+                       const std::string& device, Metrics& metrics)
     : plan_(plan),
       metrics_(metrics),
       env_steps_(
@@ -31,13 +32,33 @@ Scoreboard::Scoreboard(const RunPlan& plan, const RunDirectory& directory, const
           metrics.Gauges("learner_return", "A policy's mean return over the last 1,000 episodes.")),
       episode_metrics_(metrics.Gauges("learner_episode_metric",
                                       "An environment's metric over the last 1,000 episodes.")),
+      waiting_(metrics.Counter("learner_waiting_seconds_total",
+                               "Time between updates, waiting for actors.")),
+      preparing_(metrics.Counter(
+          "learner_preparing_seconds_total",
+          "Time putting rounds together and uploading them, which overlaps updates.")),
+      updating_(metrics.Counter("learner_updating_seconds_total", "Time in updates.")),
       csv_(directory.metrics()),
       last_row_rounds_(restored.rounds),
       last_row_seconds_(restored.wall_seconds) {
+  status_.set_run(directory.name());
+  status_.set_env(plan.env.name);
+  status_.set_device(device);
+  status_.set_slots(plan.config.rollout().envs());
+  status_.set_final_steps(plan.total_rounds() * plan.round_steps());
   Show(restored);
 }
 
-void Scoreboard::Record(const Progress& progress, absl::Span<const Measurement> measurements) {
+void Scoreboard::Record(const Progress& progress, const RoundResult& result) {
+  const double waiting = absl::ToDoubleSeconds(result.waiting);
+  const double preparing = absl::ToDoubleSeconds(result.preparing);
+  const double updating = absl::ToDoubleSeconds(result.updating);
+  waiting_.Increment(waiting);
+  preparing_.Increment(preparing);
+  updating_.Increment(updating);
+  recent_.Add(waiting + updating, {static_cast<double>(plan_.round_steps()), preparing, updating});
+
+  const absl::Span<const Measurement> measurements = result.measurements;
   for (size_t i = 0; i < measurements.size(); ++i) {
     const auto& [quantity, network, value] = measurements[i];
     if (i == measured_.size()) {
@@ -56,15 +77,27 @@ void Scoreboard::Record(const Progress& progress, absl::Span<const Measurement> 
 
 v1::GetStatusResponse Scoreboard::Status() const {
   const std::scoped_lock lock(mutex_);
-  return status_;
+  v1::GetStatusResponse status = status_;
+  const double idle = absl::ToDoubleSeconds(absl::Now() - shown_at_);
+  const double rounds_missed =
+      idle * status.steps_per_second() / static_cast<double>(plan_.round_steps());
+  status.set_seconds_since_update(idle);
+  status.set_stalled(idle > 15 && rounds_missed > 5);
+  return status;
 }
 
 Scores Scoreboard::Show(const Progress& progress) {
   Scores scores = Score(plan_.env, plan_.policies, progress.recent);
-  v1::GetStatusResponse status;
+  const auto [steps, preparing, updating] = recent_.rates();
+  const std::scoped_lock lock(mutex_);
+  shown_at_ = absl::Now();
+  v1::GetStatusResponse& status = status_;
+  status.set_steps_per_second(steps);
+  status.set_preparing_share(preparing);
+  status.set_updating_share(updating);
   status.set_rounds(progress.rounds);
   status.set_env_steps(progress.rounds * plan_.round_steps());
-  status.set_final_steps(plan_.total_rounds() * plan_.round_steps());
+
   status.set_wall_seconds(progress.wall_seconds);
   if (scores.episodes > 0) {
     status.set_return_mean(scores.return_mean);
@@ -80,8 +113,6 @@ Scores Scoreboard::Show(const Progress& progress) {
   episodes_.Increment(static_cast<double>(progress.episodes) - episodes_.Value());
   progress_.Set(env_steps / static_cast<double>(status.final_steps()));
 
-  const std::scoped_lock lock(mutex_);
-  status_ = std::move(status);
   return scores;
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <mutex>
+#include <string>
 #include <vector>
 
 #include "absl/types/span.h"
@@ -11,6 +12,8 @@
 #include "learner/algorithm.h"
 #include "learner/csv_log.h"
 #include "learner/progress.h"
+#include "learner/recent.h"
+#include "learner/trainer.h"
 #include "play/run_plan.h"
 #include "play/scores.h"
 #include "troupe/v1/learner.pb.h"
@@ -21,10 +24,10 @@ class Scoreboard {
  public:
   // `plan` and `metrics` must outlive the scoreboard.
   Scoreboard(const RunPlan& plan, const RunDirectory& directory, const Progress& restored,
-             Metrics& metrics);
+             const std::string& device, Metrics& metrics);
 
   // After each update, from one thread.
-  void Record(const Progress& progress, absl::Span<const Measurement> measurements);
+  void Record(const Progress& progress, const RoundResult& result);
   void Flush() { csv_.Flush(); }
 
   // From any thread.
@@ -42,7 +45,11 @@ class Scoreboard {
   prometheus::Gauge& progress_;
   prometheus::Family<prometheus::Gauge>& returns_;
   prometheus::Family<prometheus::Gauge>& episode_metrics_;
+  prometheus::Counter& waiting_;
+  prometheus::Counter& preparing_;
+  prometheus::Counter& updating_;
   std::vector<prometheus::Gauge*> measured_;
+  Recent<3> recent_;  // env steps, preparing, updating
 
   CsvLog csv_;
   int64_t last_row_rounds_;
@@ -50,6 +57,7 @@ class Scoreboard {
 
   mutable std::mutex mutex_;
   v1::GetStatusResponse status_;  // guarded by mutex_
+  absl::Time shown_at_;           // guarded by mutex_
 };
 
 }  // namespace troupe

@@ -93,8 +93,8 @@ class LearnerService::Stream : public grpc::ServerBidiReactor<v1::PlayRequest, v
   Reception reception_;  // only reads and OnDone touch it, one at a time
 };
 
-LearnerService::LearnerService(Venue& venue, std::function<v1::GetStatusResponse()> status)
-    : venue_(venue), status_(std::move(status)) {}
+LearnerService::LearnerService(Venue& venue, const Scoreboard& scoreboard, const Saver& saver)
+    : venue_(venue), scoreboard_(scoreboard), saver_(saver) {}
 
 void LearnerService::Dismiss(const absl::Status& reason) {
   const std::scoped_lock lock(mutex_);
@@ -129,13 +129,26 @@ grpc::ServerUnaryReactor* LearnerService::GetWeights(grpc::CallbackServerContext
 grpc::ServerUnaryReactor* LearnerService::GetStatus(grpc::CallbackServerContext* context,
                                                     const v1::GetStatusRequest* /*request*/,
                                                     v1::GetStatusResponse* response) {
-  const absl::Status allowed = Authorize(*context, Role::kOperator);
-  if (allowed.ok()) {
-    *response = status_();
-    response->set_incarnation(venue_.incarnation);
-    response->set_actors(venue_.rounds.actor_count());
+  if (!Authorize(*context, Role::kLearner).ok()) {
+    if (const absl::Status allowed = Authorize(*context, Role::kOperator); !allowed.ok())
+      return Answer(*context, allowed);
   }
-  return Answer(*context, allowed);
+  *response = scoreboard_.Status();
+  response->set_incarnation(venue_.incarnation);
+  venue_.roster.Describe(*response);
+  return Answer(*context, absl::OkStatus());
+}
+
+grpc::Status LearnerService::Pull(grpc::ServerContext* context, const v1::PullRequest* /*request*/,
+                                  grpc::ServerWriter<v1::PullResponse>* writer) {
+  if (const absl::Status allowed = Authorize(*context, Role::kOperator); !allowed.ok())
+    return ToGrpc(allowed);
+  return ToGrpc(saver_.ReadRun([&](const Path& path, std::string_view data) {
+    v1::PullResponse part;
+    part.set_path(path.string());
+    part.set_data(data);
+    return writer->Write(part);
+  }));
 }
 
 }  // namespace troupe

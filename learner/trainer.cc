@@ -56,9 +56,11 @@ absl::Status Trainer::Run(const std::function<bool()>& stop,
     progress_.AddRound(episodes);
     Publish(progress_.rounds + lag, progress_.rounds + lag);
     const absl::Time end = absl::Now();
-    progress_.wall_seconds =
-        earlier_seconds + absl::ToDoubleSeconds(end - rounds_.start_time().value_or(start));
-    after_update({episodes, measurements, start - std::exchange(idle_since, end), intake.preparing,
+
+    const absl::Time first_lease = rounds_.start_time().value_or(start);
+    progress_.wall_seconds = earlier_seconds + absl::ToDoubleSeconds(end - first_lease);
+    after_update({episodes, measurements,
+                  start - std::max(first_lease, std::exchange(idle_since, end)), intake.preparing,
                   end - start});
   }
 }

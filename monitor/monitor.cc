@@ -1,5 +1,6 @@
 #include "monitor/monitor.h"
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 
@@ -28,7 +29,17 @@ class MonitorService : public v1::MonitorService::Service {
     }());
   }
 
+  grpc::Status Finish(grpc::ServerContext* context, const v1::FinishRequest* /*request*/,
+                      v1::FinishResponse* /*response*/) override {
+    const absl::Status allowed = Authorize(*context, Role::kLearner);
+    if (allowed.ok()) finished_ = true;
+    return ToGrpc(allowed);
+  }
+
+  bool finished() const { return finished_; }
+
  private:
+  std::atomic<bool> finished_ = false;
   std::mutex mutex_;
   Watch watch_;  // guarded by mutex_
 };
@@ -44,9 +55,9 @@ absl::Status RunMonitor(const MonitorOptions& options) {
   MonitorService service(metrics);
   TROUPE_RETURN_IF_ERROR(metrics.Serve(options.metrics_address));
   TROUPE_ASSIGN_OR_RETURN(const std::unique_ptr<RpcServer> server,
-                          RpcServer::Start(options.address, credentials, service));
+                          RpcServer::Start(options.address, credentials, &service));
   AnnounceAddresses(server->address(), metrics.address());
-  while (!StopRequested()) absl::SleepFor(absl::Milliseconds(50));
+  while (!StopRequested() && !service.finished()) absl::SleepFor(absl::Milliseconds(50));
   return absl::OkStatus();
 }
 

@@ -14,7 +14,7 @@ struct MonitorOptions {
   std::string metrics_address;
 };
 
-// Serves until a stop signal comes.
+// Serves until training has finished or a stop signal comes.
 absl::Status RunMonitor(const MonitorOptions& options);
 
 }  // namespace troupe

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/settings.h"
 #include "core/status.h"
@@ -20,6 +21,7 @@ absl::StatusOr<v1::ReportResponse> Watch::Report(const v1::ReportRequest& reques
   if (request.incarnation() == incarnation_ && request.round() <= round_) {
     return request.round() == round_ ? last_response_ : v1::ReportResponse();
   }
+  if (request.run() != run_) StartRun(request.run());
   incarnation_ = request.incarnation();
   round_ = request.round();
   if (SettingsToJson(request.config()) != SettingsToJson(config_)) {
@@ -63,12 +65,22 @@ absl::Status Watch::Check(const v1::ReportRequest& request) const {
   return absl::OkStatus();
 }
 
+void Watch::StartRun(const std::string& run) {
+  for (const auto& [signal, stream] : std::exchange(streams_, {})) {
+    values_.Remove(&stream.values);
+    alarms_.Remove(&stream.alarms);
+    variance_.Remove(&stream.variance);
+  }
+  run_ = run;
+}
+
 Watch::Stream& Watch::StreamOf(const std::string& signal) {
   if (const auto found = streams_.find(signal); found != streams_.end()) return found->second;
-  const Stream stream{.detector = Ppr(config_.ppr()),
-                      .values = values_.Add({{"signal", signal}}),
-                      .alarms = alarms_.Add({{"signal", signal}, {"detector", "ppr"}}),
-                      .variance = variance_.Add({{"signal", signal}})};
+  const Stream stream{
+      .detector = Ppr(config_.ppr()),
+      .values = values_.Add({{"run", run_}, {"signal", signal}}),
+      .alarms = alarms_.Add({{"run", run_}, {"signal", signal}, {"detector", "ppr"}}),
+      .variance = variance_.Add({{"run", run_}, {"signal", signal}})};
   return streams_.emplace(signal, stream).first->second;
 }
 

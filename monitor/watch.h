@@ -31,12 +31,14 @@ class Watch {
   };
 
   absl::Status Check(const v1::ReportRequest& request) const;
+  void StartRun(const std::string& run);
   Stream& StreamOf(const std::string& signal);
 
   prometheus::Family<prometheus::Counter>& values_;
   prometheus::Family<prometheus::Counter>& alarms_;
   prometheus::Family<prometheus::Gauge>& variance_;
 
+  std::string run_;
   v1::MonitorConfig config_;
   std::map<std::string, Stream> streams_;
   uint64_t incarnation_ = 0;

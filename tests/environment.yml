@@ -1,4 +1,4 @@
-# The linters, and Python with the oracles that the tests compare against.
+# The linters, the cluster's tools, and Python with the oracles that the tests compare against.
 name: troupe-tests
 channels:
   - conda-forge
@@ -6,16 +6,21 @@ dependencies:
   - clang-22=22.1 # for the headers that clang-tidy needs
   - clang-tools=22.1
   - buf=1.66
+  - compiler-rt=22.1 # libFuzzer
+  - docker-buildx=0.34
+  - docker-compose=5.5
   - shellcheck=0.11
   - python=3.12
   - pip
   - pip:
+      - grafana-foundation-sdk==1769699379!11.6.0
       - mpe2==1.2.0
       - mypy==1.*
       - numpy==2.*
       - prometheus-client==0.*
       - psutil==7.*
       - pytest==9.*
+      - pyyaml==6.*
       - ruff==0.15.*
       - safetensors==0.*
       - types-psutil==7.*

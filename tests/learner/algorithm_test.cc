@@ -135,7 +135,7 @@ TEST_P(EveryAlgorithm, FailsRatherThanKeepANumberThatIsNotFinite) {
 TEST_P(EveryAlgorithm, IsPlayedWithWeightsThatLagByExactlyPolicyLag) {
   Session session(MakeAimGame(),
                   Yaml("", "rollout: {envs: 2, length: 2}\npolicy_lag: 2\ntotal_steps: 40"));
-  Rounds rounds(2, 1);
+  Rounds rounds(2);
   std::vector<int64_t> versions;
   ActorId actor = 0;
   const LineUp seats = session.Seats();

@@ -24,7 +24,7 @@ class ReceptionTest : public testing::Test {
 
   RunPlan plan_ = PlanFor(MakeAimGame()->spec(), "algorithm: {name: ippo}");
   Metrics metrics_;
-  Rounds rounds_{1, 1};
+  Rounds rounds_{1};
   Venue venue_{plan_, 42, rounds_, metrics_};
   Reception reception_{venue_, [](const v1::PlayResponse&) {}};
 };

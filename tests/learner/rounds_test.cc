@@ -59,7 +59,7 @@ class RoundsTest : public testing::Test {
   EnvSpec spec_ = MakeTurnGame()->spec();
   std::shared_ptr<Trajectory> trajectory_;  // of the last round opened
 
-  Rounds rounds_{/*slots=*/6, /*quorum=*/2};
+  Rounds rounds_{/*slots=*/6, {.quorum = 2}};
   std::deque<Actor> actors_;
 };
 
@@ -152,7 +152,7 @@ TEST_F(RoundsTest, EveryRoundCompletesThroughRandomComingsAndGoings) {
       present.push_back(&Join());
     for (const Actor* actor : present) {
       for (const Lease& lease : actor->leases) {
-        if (lease.round == round) Must(Deliver(*actor, round, lease.slots));
+        if (lease.round == round && !lease.slots.empty()) Must(Deliver(*actor, round, lease.slots));
       }
     }
     ASSERT_TRUE(Whole(round)) << round;

@@ -17,8 +17,8 @@ class ServiceTest : public testing::Test {
   }
 
   std::unique_ptr<RpcServer> Serve(Role role) {
-    return Must(
-        RpcServer::Start(std::string(kAnyLocalPort), Must(LoadCredentials(ours_, role)), service_));
+    return Must(RpcServer::Start(std::string(kAnyLocalPort), Must(LoadCredentials(ours_, role)),
+                                 &service_));
   }
 
   static absl::Status GetWeights(const std::shared_ptr<grpc::Channel>& channel) {
@@ -35,9 +35,12 @@ class ServiceTest : public testing::Test {
   Path theirs_ = folder_.path() / "theirs";
   RunPlan plan_ = PlanFor(MakeAimGame()->spec(), "algorithm: {name: ippo}");
   Metrics metrics_;
-  Rounds rounds_{1, 1};
+  Rounds rounds_{1};
   Venue venue_{plan_, 42, rounds_, metrics_};
-  LearnerService service_{venue_, [] { return v1::GetStatusResponse(); }};
+  RunDirectory directory_{folder_.path()};
+  Scoreboard scoreboard_{plan_, directory_, Progress(plan_.env), "cpu", metrics_};
+  Saver saver_{plan_, directory_, "cpu", metrics_};
+  LearnerService service_{venue_, scoreboard_, saver_};
 };
 
 TEST_F(ServiceTest, GivesWeightsOnlyToThisClustersActors) {

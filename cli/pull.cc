@@ -1,0 +1,65 @@
+#include <unistd.h>
+
+#include <system_error>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/str_format.h"
+#include "cli/commands.h"
+#include "cli/live_run.h"
+#include "core/run_directory.h"
+#include "core/status.h"
+
+namespace troupe {
+namespace {
+
+absl::Status Download(const LiveRun& run, const RunDirectory& copy) {
+  TROUPE_RETURN_IF_ERROR(MakeDirectories(copy.checkpoints()));
+  grpc::ClientContext context;
+  const auto stream = run.learner().Pull(&context, {});
+  for (v1::PullResponse part; stream->Read(&part);) {
+    const Path path = copy.root() / part.path();
+    if (path.parent_path() != copy.root() && path.parent_path() != copy.checkpoints()) {
+      return absl::DataLossError("the learner sent a file from outside a run directory");
+    }
+    TROUPE_RETURN_IF_ERROR(AppendToFile(path, part.data()));
+  }
+  return run.Explain(stream->Finish());
+}
+
+}  // namespace
+
+absl::StatusOr<Json> PullCommand(const LearnerPlace& place, Path output) {
+  TROUPE_ASSIGN_OR_RETURN(const LiveRun run, LiveRun::Find(place));
+  TROUPE_ASSIGN_OR_RETURN(const v1::GetStatusResponse status, run.Status());
+  for (int number = 1; output.empty(); ++number) {
+    const Path free = NumberedRun(RunDirectory(status.run()).name(), number);
+    if (!Exists(free)) output = free;
+  }
+  output = (output / "").parent_path();
+  std::error_code error;
+  if (Exists(output) &&
+      !(std::filesystem::is_directory(output, error) && std::filesystem::is_empty(output, error))) {
+    return absl::FailedPreconditionError(output.string() +
+                                         " is not empty; choose another --output");
+  }
+
+  // A copy that is cut short leaves nothing that could pass for a run.
+  const RunDirectory partial(Path(output) += absl::StrCat(".part", getpid()));
+  const absl::Cleanup clean_up = [&] { std::filesystem::remove_all(partial.root(), error); };
+  TROUPE_RETURN_IF_ERROR(Download(run, partial));
+  std::filesystem::rename(partial.root(), output, error);
+  if (error) return absl::ErrnoToStatus(error.value(), "cannot make " + output.string());
+
+  Json summary = Json::parse(ReadFile(RunDirectory(output).summary()).value_or(""), nullptr, false);
+  if (!summary.is_object()) return absl::DataLossError("the run's summary.json is damaged");
+  summary["run_dir"] = output.string();
+  return summary;
+}
+
+std::string DescribePull(const Json& result) {
+  return absl::StrFormat("Copied the run as of its checkpoint at step %d\n%s%-20s %s\n",
+                         result["env_steps"].get<int64_t>(), DescribeScores(result),
+                         "run directory", result["run_dir"].get<std::string>());
+}
+
+}  // namespace troupe

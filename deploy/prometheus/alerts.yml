@@ -1,0 +1,57 @@
+groups:
+  - name: troupe
+    rules:
+      # Without labels, so that its last value is that of the latest run.
+      - record: troupe:progress
+        expr: max(troupe_learner_progress_ratio)
+
+      # PPR raises an alarm about once in 2,000 episodes of pure noise. This fires when there are
+      # more than chance would give at twice that rate, which in a slow run is a single one.
+      - record: troupe:chance_alarms:2m
+        expr: increase(troupe_monitor_values_total[2m]) / 1000
+      - alert: TroupeChangePoint
+        expr: >
+          sum by (run, signal) (increase(troupe_monitor_alarms_total[2m]))
+          > on (run, signal) (troupe:chance_alarms:2m + 3 * sqrt(troupe:chance_alarms:2m))
+        labels: {severity: info}
+        annotations:
+          summary: "{{ $labels.signal }} of {{ $labels.run }} has changed."
+
+      - alert: TroupeStalled
+        expr: increase(troupe_learner_env_steps_total[5m]) == 0 and troupe_learner_progress_ratio < 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.run }} has finished no round for minutes. See `troupe status`."
+
+      - alert: TroupeLearnerDown
+        expr: up{job="learner"} == 0 and on () last_over_time(troupe:progress[1d]) < 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: The learner is down, and its run has not finished. See its log.
+
+      - alert: TroupeNoActors
+        expr: troupe_learner_actors == 0 and troupe_learner_progress_ratio < 1
+        for: 30s
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.run }} has no actor connected."
+
+      # For these two, the second half catches a counter that was not 0 when it was first seen.
+      - alert: TroupeCheckpointFailed
+        expr: >
+          increase(troupe_learner_checkpoint_failures_total[10m]) > 0
+          or (troupe_learner_checkpoint_failures_total > 0
+              unless troupe_learner_checkpoint_failures_total offset 10m)
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.run }} could not write a checkpoint. Its disk may be full."
+
+      - alert: TroupeNonFinite
+        expr: >
+          increase(troupe_learner_non_finite_total[10m]) > 0
+          or (troupe_learner_non_finite_total > 0 unless troupe_learner_non_finite_total offset 10m)
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.run }} met a number that is not finite. The learner's log names it."
