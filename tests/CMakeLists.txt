@@ -1,28 +1,33 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
-troupe_library(test_support SOURCES support/games.cc USES troupe_learning GTest::gmock GTest::gmock_main)
+troupe_library(test_support SOURCES support/games.cc USES troupe_learning GTest::gmock)
 
 # Two programs, because LibTorch and gRPC do not mix, and most tests should start at once.
 add_executable(
   unit-tests
   core/config_test.cc core/storage_test.cc core/wire_test.cc
   envs/conformance_test.cc
-  learner/checkpoint_test.cc learner/reception_test.cc learner/rounds_test.cc learner/service_test.cc
-  learner/threads_test.cc learner/transitions_test.cc
+  learner/checkpoint_test.cc learner/reception_test.cc learner/roster_test.cc learner/rounds_test.cc
+  learner/service_test.cc learner/slot_assignment_test.cc learner/threads_test.cc learner/transitions_test.cc
   monitor/ppr_test.cc
   nn/categorical_test.cc
   play/rollout_test.cc)
-target_link_libraries(unit-tests PRIVATE troupe_learner_service troupe_monitor troupe_test_support)
+target_link_libraries(unit-tests PRIVATE troupe_learner_service troupe_monitor troupe_test_support GTest::gmock_main)
 
 add_executable(torch-tests learner/algorithm_test.cc learner/kernel_test.cc learner/ppo_test.cc)
 if(TROUPE_TORCH_WHEEL)
   target_sources(torch-tests PRIVATE learner/cuda/cuda_test.cc)
 endif()
-target_link_libraries(torch-tests PRIVATE troupe_algorithms troupe_test_support)
+target_link_libraries(torch-tests PRIVATE troupe_algorithms troupe_test_support GTest::gmock_main)
 
 add_executable(replay envs/replay_main.cc)
 target_link_libraries(replay PRIVATE troupe_envs)
+
+# Only the `fuzz` preset can link it.
+add_executable(fuzz-decoders EXCLUDE_FROM_ALL fuzz/decoders.cc)
+target_link_libraries(fuzz-decoders PRIVATE troupe_test_support)
+target_link_options(fuzz-decoders PRIVATE -fsanitize=fuzzer)
 
 # The tests' own code is slow to optimise and quick to run.
 foreach(target troupe_test_support unit-tests torch-tests replay)

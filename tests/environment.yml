@@ -7,8 +7,7 @@ dependencies:
   - clang-tools=22.1
   - buf=1.66
   - compiler-rt=22.1 # libFuzzer
-  - docker-buildx=0.34
-  - docker-compose=5.5
+  - docker-compose=2.40
   - shellcheck=0.11
   - python=3.12
   - pip

@@ -74,6 +74,15 @@ TEST_F(RoundsTest, WaitsForTheQuorumAndThenForEverySlot) {
   EXPECT_TRUE(Whole(0));
 }
 
+TEST(Rounds, LetsActorsGatherBeforeTheFirstLease) {
+  int leases = 0;
+  Rounds rounds(6, {.gathering = absl::Hours(1)});
+  rounds.Open(0, std::make_shared<Publication>(), std::make_shared<Trajectory>(EnvSpec()));
+  rounds.Join([&](const Lease&) { ++leases; });
+  EXPECT_FALSE(rounds.Collect(0, absl::ZeroDuration()));
+  EXPECT_EQ(leases, 0);
+}
+
 TEST_F(RoundsTest, ANewcomerTakesSlotsOnlyFromTheEndsAndOnlyBetweenRounds) {
   const Actor& a = Join();
   Join();

@@ -1,4 +1,6 @@
 #include "learner/service.h"
+
+#include <array>
 #include "core/address.h"
 #include "core/rpc.h"
 #include "tests/support/games.h"
@@ -66,12 +68,22 @@ TEST_F(ServiceTest, AnotherRoleCannotPoseAsTheLearner) {
       impostor->address(), Must(LoadCredentials(ours_, Role::kActor)), Role::kLearner))));
 }
 
-TEST_F(ServiceTest, OnlyAnActorMayPlay) {
+TEST_F(ServiceTest, OnlyThisClustersActorsMayPlayAndOnlyItsOperatorMayPull) {
   const std::unique_ptr<RpcServer> server = Serve(Role::kLearner);
-  v1::LearnerService::Stub stub(OpenChannel(
-      server->address(), Must(LoadCredentials(ours_, Role::kOperator)), Role::kLearner));
-  grpc::ClientContext context;
-  EXPECT_EQ(stub.Play(&context)->Finish().error_code(), grpc::StatusCode::PERMISSION_DENIED);
+  const auto as = [&](const Path& cluster, Role role) {
+    Credentials who = Must(LoadCredentials(cluster, role));
+    who.authority = Must(LoadCredentials(ours_, role)).authority;
+    return v1::LearnerService::Stub(OpenChannel(server->address(), who, Role::kLearner));
+  };
+  std::array<grpc::ClientContext, 4> calls;
+  EXPECT_EQ(as(ours_, Role::kOperator).Play(&calls[0])->Finish().error_code(),
+            grpc::PERMISSION_DENIED);
+  EXPECT_EQ(as(theirs_, Role::kActor).Play(&calls[1])->Finish().error_code(), grpc::UNAVAILABLE);
+  EXPECT_EQ(as(ours_, Role::kActor).Pull(&calls[2], {})->Finish().error_code(),
+            grpc::PERMISSION_DENIED);
+  EXPECT_EQ(as(theirs_, Role::kOperator).Pull(&calls[3], {})->Finish().error_code(),
+            grpc::UNAVAILABLE);
+  EXPECT_EQ(rounds_.actor_count(), 0);
 }
 
 }  // namespace

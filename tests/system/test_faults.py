@@ -66,6 +66,12 @@ def test_a_frozen_actor_is_dropped_and_comes_back_when_thawed(troupe):
     wait_for(lambda: troupe.metric("actor-0", "actor_slots") == 6)
 
 
+def test_a_simulator_that_is_silent_for_long_is_slow_and_not_dead(troupe):
+    resets = "env={name: probe/wait, params: {slow_reset_chance: 1, slow_reset_seconds: 8}}"
+    err = troupe.run("train", "small.yaml", resets, "rollout.envs=1", "total_steps=20")[1]
+    assert "left" not in err
+
+
 def test_a_fault_that_repeats_ends_the_run(troupe):
     train = troupe.start("train", "small.yaml", "rollout.length=65536", "rollout.envs=16", ENDLESS)
     psutil.Process(troupe.service("actor-1")["pid"]).suspend()  # so that no round can finish

@@ -1,0 +1,76 @@
+# For `promtool test rules`. Each alert has a case in which it fires and one in which it must not.
+rule_files: [alerts.yml]
+evaluation_interval: 10s
+
+tests:
+  - name: a healthy run, and then a finished one, raise nothing
+    interval: 10s
+    input_series:
+      - {series: 'up{job="learner"}', values: 1x90 0x90}
+      - {series: 'troupe_learner_progress_ratio{run="a"}', values: 0+0.025x39 1x50 stale}
+      - {series: 'troupe_learner_env_steps_total{run="a"}', values: 0+100x39 4000x50 stale}
+      - {series: 'troupe_learner_actors{run="a"}', values: 0 4x38 0x50 stale}
+      - {series: 'troupe_learner_checkpoint_failures_total{run="a"}', values: 0x90 stale}
+      - {series: 'troupe_learner_non_finite_total{run="a"}', values: 0x90 stale}
+      - {series: 'troupe_monitor_values_total{run="a", signal="s"}', values: 0+40000x40}
+      - {series: 'troupe_monitor_alarms_total{run="a", signal="s"}', values: 0+20x40}
+    promql_expr_test:
+      - {expr: 'count_over_time(ALERTS{alertstate="firing"}[1h])', eval_time: 30m, exp_samples: []}
+
+  - name: one alarm among few episodes is a change
+    interval: 10s
+    input_series:
+      - {series: 'troupe_monitor_values_total{run="a", signal="s"}', values: 0+5x60}
+      - {series: 'troupe_monitor_alarms_total{run="a", signal="s"}', values: 0x30 1x30}
+    alert_rule_test:
+      - {alertname: TroupeChangePoint, eval_time: 4m}
+      - alertname: TroupeChangePoint
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {run: a, signal: s, severity: info}
+            exp_annotations: {summary: s of a has changed.}
+      - {alertname: TroupeChangePoint, eval_time: 9m}
+
+  - name: the actors leave, training stalls, and then the learner dies
+    interval: 10s
+    input_series:
+      - {series: 'up{job="learner"}', values: 1x90 0x30}
+      - {series: 'troupe_learner_progress_ratio{run="a"}', values: 0.5x90 stale}
+      - {series: 'troupe_learner_env_steps_total{run="a"}', values: 0+100x30 3000x59 stale}
+      - {series: 'troupe_learner_actors{run="a"}', values: 2x30 0x59 stale}
+    alert_rule_test:
+      - alertname: TroupeNoActors
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {run: a, severity: critical}
+            exp_annotations: {summary: a has no actor connected.}
+      - {alertname: TroupeStalled, eval_time: 9m}
+      - alertname: TroupeStalled
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels: {run: a, severity: critical}
+            exp_annotations: {summary: a has finished no round for minutes. See `troupe status`.}
+      - alertname: TroupeLearnerDown
+        eval_time: 19m
+        exp_alerts:
+          - exp_labels: {job: learner, severity: critical}
+            exp_annotations: {summary: "The learner is down, and its run has not finished. See its log."}
+
+  - name: a counter rises, or is not 0 when it is first seen
+    interval: 10s
+    input_series:
+      - {series: 'troupe_learner_checkpoint_failures_total{run="a"}', values: 0x90 1x90}
+      - {series: 'troupe_learner_non_finite_total{run="a"}', values: 1x180}
+    alert_rule_test:
+      - alertname: TroupeNonFinite
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {run: a, severity: critical}
+            exp_annotations: {summary: a met a number that is not finite. The learner's log names it.}
+      - alertname: TroupeCheckpointFailed
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {run: a, severity: critical}
+            exp_annotations: {summary: a could not write a checkpoint. Its disk may be full.}
+      - {alertname: TroupeNonFinite, eval_time: 29m}
+      - {alertname: TroupeCheckpointFailed, eval_time: 29m}
