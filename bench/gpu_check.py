@@ -22,7 +22,7 @@ def run_tests(program: str) -> list[str]:
     """Returns the reason for each test that was skipped."""
     with tempfile.TemporaryDirectory() as directory:
         report = Path(directory) / "report.json"
-        command = (PROGRAMS / program, f"--gtest_output=json:{report}")
+        command = (PROGRAMS / program, "--gtest_brief=1", f"--gtest_output=json:{report}")
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         if done.returncode != 0:
             raise SystemExit(f"{done.stdout}{done.stderr}FAILED: {program}")
@@ -56,7 +56,7 @@ def speed(device: str) -> None:
     if missing:
         print(f"SKIPPED: the peer, because this Python lacks {', '.join(missing)}")
     if device == "cuda":
-        compare(ROOT / "bench" / "gpu.yaml", device, 200_000_000, runs=3, peer=not missing)
+        compare(ROOT / "bench" / "gpu.yaml", device, 150_000_000, runs=3, peer=not missing)
     else:
         compare(REFERENCE, device, 500_000, runs=1, peer=not missing)
 

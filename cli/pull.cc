@@ -1,6 +1,6 @@
-#include <unistd.h>
-
+#include <algorithm>
 #include <system_error>
+#include <vector>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_format.h"
@@ -13,7 +13,6 @@ namespace troupe {
 namespace {
 
 absl::Status Download(const LiveRun& run, const RunDirectory& copy) {
-  TROUPE_RETURN_IF_ERROR(MakeDirectories(copy.checkpoints()));
   grpc::ClientContext context;
   const auto stream = run.learner().Pull(&context, {});
   for (v1::PullResponse part; stream->Read(&part);) {
@@ -21,6 +20,7 @@ absl::Status Download(const LiveRun& run, const RunDirectory& copy) {
     if (path.parent_path() != copy.root() && path.parent_path() != copy.checkpoints()) {
       return absl::DataLossError("the learner sent a file from outside a run directory");
     }
+    TROUPE_RETURN_IF_ERROR(MakeDirectories(copy.checkpoints()));
     TROUPE_RETURN_IF_ERROR(AppendToFile(path, part.data()));
   }
   return run.Explain(stream->Finish());
@@ -35,7 +35,7 @@ absl::StatusOr<Json> PullCommand(const LearnerPlace& place, Path output) {
     const Path free = NumberedRun(RunDirectory(status.run()).name(), number);
     if (!Exists(free)) output = free;
   }
-  output = (output / "").parent_path();
+
   std::error_code error;
   if (Exists(output) &&
       !(std::filesystem::is_directory(output, error) && std::filesystem::is_empty(output, error))) {
@@ -43,12 +43,16 @@ absl::StatusOr<Json> PullCommand(const LearnerPlace& place, Path output) {
                                          " is not empty; choose another --output");
   }
 
-  // A copy that is cut short leaves nothing that could pass for a run.
-  const RunDirectory partial(Path(output) += absl::StrCat(".part", getpid()));
+  // A copy that is cut short leaves nothing that could pass for a run: the marker moves last.
+  const RunDirectory partial(output / "pulling");
   const absl::Cleanup clean_up = [&] { std::filesystem::remove_all(partial.root(), error); };
   TROUPE_RETURN_IF_ERROR(Download(run, partial));
-  std::filesystem::rename(partial.root(), output, error);
-  if (error) return absl::ErrnoToStatus(error.value(), "cannot make " + output.string());
+  std::vector<Path> entries(std::filesystem::directory_iterator(partial.root()), {});
+  std::ranges::partition(entries, [&](const Path& entry) { return entry != partial.marker(); });
+  for (const Path& entry : entries) {
+    std::filesystem::rename(entry, output / entry.filename(), error);
+    if (error) return absl::ErrnoToStatus(error.value(), "cannot write in " + output.string());
+  }
 
   Json summary = Json::parse(ReadFile(RunDirectory(output).summary()).value_or(""), nullptr, false);
   if (!summary.is_object()) return absl::DataLossError("the run's summary.json is damaged");

@@ -26,6 +26,7 @@ services:
     image: ${TROUPE_IMAGES:-troupe}-learner
     environment:
       TROUPE_CONFIG: &config ${TROUPE_CONFIG:-../configs/spread_mappo.yaml}
+      TROUPE_IN_SWARM: "true"
       TROUPE_SET: ${TROUPE_SET:-}
       TROUPE_RUN: ${TROUPE_RUN:-}
       TROUPE_LOG: ${TROUPE_LOG:-}

@@ -11,6 +11,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
 #include "core/safetensors.h"
 #include "learner/transitions.h"
 #include "nn/weights.h"
@@ -56,6 +57,14 @@ class Algorithm {
   virtual Arrays Save() const = 0;
   virtual absl::Status Load(const Arrays& state) = 0;
 };
+
+// `where` is "GPU" or "host".
+inline absl::Status OutOfMemory(std::string_view where) {
+  return absl::FailedPreconditionError(
+      absl::StrCat("the learner ran out of ", where,
+                   " memory; lower rollout.envs, rollout.length or model.hidden, or raise "
+                   "algorithm.minibatches"));
+}
 
 // The one that the plan names. `plan` must outlive it.
 absl::StatusOr<std::unique_ptr<Algorithm>> MakeAlgorithm(const RunPlan& plan);

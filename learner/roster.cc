@@ -7,6 +7,8 @@
 
 namespace troupe {
 
+constexpr size_t kLivesPerActor = 5;
+
 Roster::Roster(Metrics& metrics)
     : count_(metrics.Gauge("learner_actors", "Actors that are connected.")),
       slots_(metrics.Gauges("learner_actor_slots", "Environment slots that an actor holds.")),
@@ -61,7 +63,11 @@ void Roster::Exit(int number, bool owed_work) {
   bytes_.Remove(&member.bytes);
   for (prometheus::Counter* timer : member.seconds) seconds_.Remove(timer);
   count_.Decrement();
-  if (member.newcomer && owed_work) ++deaths_;
+  if (member.newcomer && owed_work && ++deaths_ > kLivesPerActor * most_members_) {
+    fault_.Update(absl::FailedPreconditionError(
+        absl::StrCat("new actors have failed ", deaths_,
+                     " times with no round finishing between; their logs say why")));
+  }
 }
 
 void Roster::NoteProgress() {
@@ -72,12 +78,8 @@ void Roster::NoteProgress() {
 }
 
 absl::Status Roster::CheckFaults() const {
-  constexpr size_t kLivesPerActor = 5;
   const std::scoped_lock lock(mutex_);
-  if (deaths_ <= kLivesPerActor * most_members_) return absl::OkStatus();
-  return absl::FailedPreconditionError(
-      absl::StrCat("new actors have failed ", deaths_,
-                   " times with no round finishing between; their logs say why"));
+  return fault_;
 }
 
 void Roster::Describe(v1::GetStatusResponse& status) const {

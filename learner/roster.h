@@ -32,7 +32,8 @@ class Roster {
 
   // Call it when a round has finished.
   void NoteProgress();
-  // Fails once actors have kept starting, taking work and dying, with no round finishing between.
+  // Fails once actors have kept starting, taking work and dying, with no round finishing between,
+  // and from then on.
   absl::Status CheckFaults() const;
 
   void Describe(v1::GetStatusResponse& status) const;
@@ -59,6 +60,8 @@ class Roster {
   // Since a round last finished.
   size_t most_members_ = 0;
   size_t deaths_ = 0;
+
+  absl::Status fault_;
 };
 
 }  // namespace troupe

@@ -24,9 +24,11 @@ Scoreboard::Scoreboard(const RunPlan& plan, const RunDirectory& directory, const
                        const std::string& device, Metrics& metrics)
     : plan_(plan),
       metrics_(metrics),
-      env_steps_(
-          metrics.Counter("learner_env_steps_total", "Env steps learnt from in the whole run.")),
-      episodes_(metrics.Counter("learner_episodes_total", "Episodes finished in the whole run.")),
+      env_steps_(metrics.Counter("learner_env_steps_total",
+                                 "Env steps learnt from since the learner started.")),
+      run_steps_(metrics.Gauge("learner_run_env_steps",
+                               "Env steps in the whole run, which a crash sets back.")),
+      episodes_(metrics.Gauge("learner_run_episodes", "Episodes finished in the whole run.")),
       progress_(metrics.Gauge("learner_progress_ratio", "The share of total_steps that is done.")),
       returns_(
           metrics.Gauges("learner_return", "A policy's mean return over the last 1,000 episodes.")),
@@ -53,6 +55,7 @@ void Scoreboard::Record(const Progress& progress, const RoundResult& result) {
   const double waiting = absl::ToDoubleSeconds(result.waiting);
   const double preparing = absl::ToDoubleSeconds(result.preparing);
   const double updating = absl::ToDoubleSeconds(result.updating);
+  env_steps_.Increment(static_cast<double>(plan_.round_steps()));
   waiting_.Increment(waiting);
   preparing_.Increment(preparing);
   updating_.Increment(updating);
@@ -82,7 +85,7 @@ v1::GetStatusResponse Scoreboard::Status() const {
   const double rounds_missed =
       idle * status.steps_per_second() / static_cast<double>(plan_.round_steps());
   status.set_seconds_since_update(idle);
-  status.set_stalled(idle > 15 && rounds_missed > 5);
+  status.set_stalled(status.steps_per_second() > 0 ? idle > 15 && rounds_missed > 5 : idle > 60);
   return status;
 }
 
@@ -109,8 +112,8 @@ Scores Scoreboard::Show(const Progress& progress) {
       episode_metrics_.Add({{"metric", metric}}).Set(value);
   }
   const auto env_steps = static_cast<double>(status.env_steps());
-  env_steps_.Increment(env_steps - env_steps_.Value());
-  episodes_.Increment(static_cast<double>(progress.episodes) - episodes_.Value());
+  run_steps_.Set(env_steps);
+  episodes_.Set(static_cast<double>(progress.episodes));
   progress_.Set(env_steps / static_cast<double>(status.final_steps()));
 
   return scores;

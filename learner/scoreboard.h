@@ -41,7 +41,8 @@ class Scoreboard {
   const RunPlan& plan_;
   Metrics& metrics_;
   prometheus::Counter& env_steps_;
-  prometheus::Counter& episodes_;
+  prometheus::Gauge& run_steps_;
+  prometheus::Gauge& episodes_;
   prometheus::Gauge& progress_;
   prometheus::Family<prometheus::Gauge>& returns_;
   prometheus::Family<prometheus::Gauge>& episode_metrics_;

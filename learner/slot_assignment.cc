@@ -55,14 +55,16 @@ void SlotAssignment::Observe(ActorId actor, const Effort& effort) {
 void SlotAssignment::Settle() {
   if (holdings_.empty() || (!members_changed_ && new_samples_ < holdings_.size())) return;
   new_samples_ = 0;
+  // An actor that sits out is not measured. It gets another chance when slots have to move anyway.
+  for (auto& [actor, pace] : paces_) {
+    if (members_changed_ && holdings_.at(actor).empty()) pace = {};
+  }
   const Costs costs = EstimateCosts();
   const Shares shares = BestShares(costs);
   if (!std::exchange(members_changed_, false) && !IsWorthMoving(costs, shares)) return;
 
   for (auto& [actor, list] : holdings_) {
     for (; list.size() > shares.at(actor); list.pop_back()) unheld_.push_back(list.back());
-    // It would never be measured again, so it gets another chance at the next move.
-    if (shares.at(actor) == 0) paces_[actor] = {};
   }
   // In ascending runs, which the learner can copy whole.
   std::ranges::sort(unheld_, std::greater<>());

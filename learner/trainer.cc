@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <future>
 #include <memory>
+#include <new>
 #include <numeric>
 #include <optional>
 #include <string>
@@ -29,7 +30,7 @@ Trainer::Trainer(const RunPlan& plan, Algorithm& algorithm, Rounds& rounds, Prog
 }
 
 absl::Status Trainer::Run(const std::function<bool()>& stop,
-                          const std::function<void(const RoundResult&)>& after_update) {
+                          const std::function<void(const RoundResult&)>& after_update) try {
   const int lag = plan_.config.policy_lag();
   const double earlier_seconds = progress_.wall_seconds;
   Publish(progress_.rounds, progress_.rounds + lag);
@@ -63,6 +64,8 @@ absl::Status Trainer::Run(const std::function<bool()>& stop,
                   start - std::max(first_lease, std::exchange(idle_since, end)), intake.preparing,
                   end - start});
   }
+} catch (const std::bad_alloc&) {
+  return OutOfMemory("host");
 }
 
 void Trainer::Publish(int64_t first, int64_t last) {

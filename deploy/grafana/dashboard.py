@@ -66,7 +66,7 @@ def by_network(title: str, description: str, *names: str, span: int = 6) -> time
 def overview() -> list[stat.Panel]:
     return [
         figure("Progress", learner("progress_ratio"), "percentunit"),
-        figure("Env steps", learner("env_steps_total")),
+        figure("Env steps", learner("run_env_steps")),
         figure("Env steps per second", rate(learner("env_steps_total"))),
         figure("Actors", learner("actors")),
         figure("Learner busy", rate(learner("updating_seconds_total")), "percentunit"),

@@ -1,9 +1,9 @@
 groups:
   - name: troupe
     rules:
-      # Without labels, so that its last value is that of the latest run.
+      # Of the latest run, and kept after its learner has gone.
       - record: troupe:progress
-        expr: max(troupe_learner_progress_ratio)
+        expr: max(troupe_learner_progress_ratio) or last_over_time(troupe:progress[1d])
 
       # PPR raises an alarm about once in 2,000 episodes of pure noise. This fires when there are
       # more than chance would give at twice that rate, which in a slow run is a single one.
@@ -18,14 +18,17 @@ groups:
           summary: "{{ $labels.signal }} of {{ $labels.run }} has changed."
 
       - alert: TroupeStalled
-        expr: increase(troupe_learner_env_steps_total[5m]) == 0 and troupe_learner_progress_ratio < 1
-        for: 2m
+        # A learner that keeps crashing back to one checkpoint is stalled too.
+        expr: >
+          max_over_time(troupe_learner_progress_ratio[5m])
+          <= max_over_time(troupe_learner_progress_ratio[5m] offset 5m)
+          and troupe_learner_progress_ratio < 1
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.run }} has finished no round for minutes. See `troupe status`."
+          summary: "{{ $labels.run }} has made no progress for five minutes. See `troupe status`."
 
       - alert: TroupeLearnerDown
-        expr: up{job="learner"} == 0 and on () last_over_time(troupe:progress[1d]) < 1
+        expr: up{job="learner"} == 0 unless on () troupe:progress == 1
         for: 1m
         labels: {severity: critical}
         annotations:

@@ -1,6 +1,6 @@
 global:
   scrape_interval: 2s # a learner stays for five seconds after its last update
-  evaluation_interval: 5s
+  evaluation_interval: 2s
 
 rule_files: [alerts.yml]
 

@@ -10,6 +10,7 @@
 #include "absl/strings/match.h"
 #include "core/log.h"
 #include "core/status.h"
+#include "learner/algorithm.h"
 #include "learner/tensors/devices.h"
 
 namespace troupe {
@@ -17,13 +18,6 @@ namespace {
 
 // Below this many rows, LibTorch's cost per operation outweighs another thread's help.
 constexpr int64_t kLeastShardRows = 256;
-
-absl::Status OutOfMemory(std::string_view where) {
-  return absl::FailedPreconditionError(
-      absl::StrCat("the learner ran out of ", where,
-                   " memory; lower rollout.envs, rollout.length or model.hidden, or raise "
-                   "algorithm.minibatches"));
-}
 
 }  // namespace
 

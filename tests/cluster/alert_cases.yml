@@ -8,7 +8,6 @@ tests:
     input_series:
       - {series: 'up{job="learner"}', values: 1x90 0x90}
       - {series: 'troupe_learner_progress_ratio{run="a"}', values: 0+0.025x39 1x50 stale}
-      - {series: 'troupe_learner_env_steps_total{run="a"}', values: 0+100x39 4000x50 stale}
       - {series: 'troupe_learner_actors{run="a"}', values: 0 4x38 0x50 stale}
       - {series: 'troupe_learner_checkpoint_failures_total{run="a"}', values: 0x90 stale}
       - {series: 'troupe_learner_non_finite_total{run="a"}', values: 0x90 stale}
@@ -35,8 +34,7 @@ tests:
     interval: 10s
     input_series:
       - {series: 'up{job="learner"}', values: 1x90 0x30}
-      - {series: 'troupe_learner_progress_ratio{run="a"}', values: 0.5x90 stale}
-      - {series: 'troupe_learner_env_steps_total{run="a"}', values: 0+100x30 3000x59 stale}
+      - {series: 'troupe_learner_progress_ratio{run="a"}', values: 0+0.01x30 0.3 0.29 0.3 0.29x56 stale}
       - {series: 'troupe_learner_actors{run="a"}', values: 2x30 0x59 stale}
     alert_rule_test:
       - alertname: TroupeNoActors
@@ -49,12 +47,21 @@ tests:
         eval_time: 13m
         exp_alerts:
           - exp_labels: {run: a, severity: critical}
-            exp_annotations: {summary: a has finished no round for minutes. See `troupe status`.}
+            exp_annotations: {summary: a has made no progress for five minutes. See `troupe status`.}
       - alertname: TroupeLearnerDown
         eval_time: 19m
         exp_alerts:
           - exp_labels: {job: learner, severity: critical}
             exp_annotations: {summary: "The learner is down, and its run has not finished. See its log."}
+
+  - name: the learner never starts
+    interval: 10s
+    input_series:
+      - {series: 'up{job="learner"}', values: 0x30}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 2m
+        exp_samples: [{labels: '{alertname="TroupeLearnerDown"}', value: 1}]
 
   - name: a counter rises, or is not 0 when it is first seen
     interval: 10s

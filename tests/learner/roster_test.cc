@@ -39,6 +39,7 @@ TEST_F(RosterTest, OnlyNewProcessesThatKeepDyingAtWorkEndTheRun) {
   Fail(5, /*fresh=*/true, /*owed_work=*/true);
   ASSERT_OK(roster_.CheckFaults());
   Fail(1, /*fresh=*/true, /*owed_work=*/true);
+  roster_.NoteProgress();
   EXPECT_THAT(ErrorOf(roster_.CheckFaults()), testing::HasSubstr("failed 6 times"));
 }
 

@@ -62,8 +62,11 @@ TEST_F(SlotAssignmentTest, NothingMovesWhileTheLearnerSetsThePace) {
 }
 
 TEST_F(SlotAssignmentTest, AnActorTooSlowForOneSlotSitsOutButStillInherits) {
-  PlayRounds(9, {1, 1, 100});
-  EXPECT_THAT(Shares(), ElementsAre(45, 45, 0));
+  PlayRounds(2, {1, 1, 100});
+  for (int round = 0; round < 20; ++round) {
+    PlayRounds(1, {1, 1, 100});
+    ASSERT_THAT(Shares(), ElementsAre(45, 45, 0)) << round;
+  }
   assignment_.Remove(0);
   assignment_.Remove(1);
   assignment_.Settle();

@@ -53,7 +53,8 @@ TEST(Watch, CountsARepeatedReportOnceAndRefusesBadSettings) {
   const int alarms = Must(watch.Report(request)).alarms_size();
   EXPECT_GT(alarms, 0);
   EXPECT_EQ(Must(watch.Report(request)).alarms_size(), alarms);
-  auto& seen = metrics.Counters("monitor_values_total", "").Add({{"signal", "return/a"}});
+  auto& seen =
+      metrics.Counters("monitor_values_total", "").Add({{"run", ""}, {"signal", "return/a"}});
   EXPECT_EQ(seen.Value(), 100);
   request.set_incarnation(8);
   Must(watch.Report(request));

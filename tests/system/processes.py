@@ -113,7 +113,7 @@ class Troupe:
         return self.read("summary.json").get("env_steps", 0)
 
     def wait_for_progress(self):
-        before = self.metric("learner", "learner_env_steps_total")
+        before = self.metric("learner", "learner_run_env_steps")
         wait_for(lambda: self.saved_steps() > before + 5 * ROUND)
 
     def close(self):

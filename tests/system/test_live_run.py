@@ -36,6 +36,9 @@ def test_a_pulled_run_is_whole_and_overwrites_nothing(troupe):
     assert troupe.json("eval", "runs/small-2")["weights_sha256"] == pulled["weights_sha256"]
     assert "not empty" in troupe.run("pull", "runs/small", "--output=runs/small-2/", status=2)[1]
 
+    (troupe.folder / "empty").mkdir()
+    assert troupe.json("pull", "runs/small", "--output=empty/.")["env_steps"] > 0
+
     further = f"total_steps={pulled['env_steps'] + ROUND}"
     err = troupe.run("train", "small.yaml", further, "--run-dir=runs/small-2")[1]
     assert f"resuming from step {pulled['env_steps']}," in err
