@@ -23,8 +23,9 @@ std::string Line(const CsvRow& row) {
 
 }  // namespace
 
-CsvLog::CsvLog(Path path)
+CsvLog::CsvLog(Path path, size_t max_bytes)
     : path_(std::move(path)),
+      max_bytes_(max_bytes),
       mailbox_(kMaxWaitingWrites, [this](const std::vector<CsvRow>& rows) { Write(rows); }) {}
 
 void CsvLog::Append(std::vector<CsvRow> rows) {
@@ -36,13 +37,21 @@ void CsvLog::Append(std::vector<CsvRow> rows) {
 void CsvLog::Write(const std::vector<CsvRow>& rows) {
   std::string text;
   std::error_code missing;
-  if (std::filesystem::file_size(path_, missing) == 0 || missing) {
+  const uintmax_t size = std::filesystem::file_size(path_, missing);
+  if (size == 0 || missing) {
     text = Line<&CsvRow::value_type::first>(rows.front());
   }
   for (const CsvRow& row : rows) text += Line<&CsvRow::value_type::second>(row);
-  const absl::Status status = AppendToFile(path_, text);
+  absl::Status status = AppendToFile(path_, text);
+  if (status.ok() && !missing && size > max_bytes_) status = DropOlderHalf();
   if (!status.ok() && !failing_) LogWarning(status.message(), "; its rows are being lost");
   failing_ = !status.ok();
+}
+
+absl::Status CsvLog::DropOlderHalf() const {
+  TROUPE_ASSIGN_OR_RETURN(std::string text, ReadFile(path_));
+  const size_t header_end = text.find('\n');
+  return ReplaceFile(path_, text.erase(header_end, text.find('\n', text.size() / 2) - header_end));
 }
 
 absl::Status TrimCsv(const Path& path, int64_t last) {

@@ -18,7 +18,8 @@ using CsvRow = std::vector<std::pair<std::string, std::string>>;
 // A row that cannot be written is lost, with a warning, and training goes on. Thread-safe.
 class CsvLog {
  public:
-  explicit CsvLog(Path path);
+  // Past `max_bytes`, the older half of the rows is dropped.
+  explicit CsvLog(Path path, size_t max_bytes = SIZE_MAX);
 
   // An empty file gets its header from the first row.
   void Append(std::vector<CsvRow> rows);
@@ -26,8 +27,10 @@ class CsvLog {
 
  private:
   void Write(const std::vector<CsvRow>& rows);
+  absl::Status DropOlderHalf() const;
 
   Path path_;
+  size_t max_bytes_;
   bool failing_ = false;  // the mailbox's thread's own
   Mailbox<std::vector<CsvRow>> mailbox_;
 };

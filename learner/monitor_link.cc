@@ -14,6 +14,8 @@ namespace troupe {
 namespace {
 
 constexpr size_t kMaxWaitingRounds = 256;
+// On a GPU, noise alone raises hundreds of alarms a second.
+constexpr size_t kMaxAlarmBytes = size_t{16} << 20;
 
 }  // namespace
 
@@ -29,7 +31,7 @@ MonitorLink::MonitorLink(const RunPlan& plan, const RunDirectory& directory,
       stub_(connect_()),
       dropped_(
           metrics.Counter("learner_dropped_reports_total", "Rounds that the monitor never got.")),
-      alarms_(directory.alarms()),
+      alarms_(directory.alarms(), kMaxAlarmBytes),
       mailbox_(kMaxWaitingRounds, [this](const Letter& letter) { Send(letter); }) {}
 
 void MonitorLink::Report(const Progress& progress, const Episodes& episodes) {

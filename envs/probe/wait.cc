@@ -90,7 +90,8 @@ MadeEnvironment MakeWait(std::string_view name, std::string_view params) {
 
   double factor = 1;
   if (const char* text = std::getenv("TROUPE_WAIT_FACTOR");
-      text != nullptr && !(absl::SimpleAtod(text, &factor) && factor >= 0)) {
+      text != nullptr &&
+      (!absl::SimpleAtod(text, &factor) || !std::isfinite(factor) || factor < 0)) {
     return InvalidArgument("TROUPE_WAIT_FACTOR is \"", text, "\"; it must be a number, 0 or more");
   }
   return std::make_unique<Wait>(std::move(spec), std::move(bound), factor);

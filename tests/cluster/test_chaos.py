@@ -117,6 +117,20 @@ class Chaos:
         wait_for(lambda: self.newest_checkpoint() != newest)
 
 
+def test_a_learner_comes_back_while_its_disk_is_full(cluster):
+    cluster.files.append(HERE / "compose.chaos.yml")
+    cluster.up(ACTORS, TROUPE_SET=f"{ENDLESS} checkpoint.interval_seconds={INTERVAL}")
+    cluster.wait_for_training()
+    chaos = Chaos(cluster, seed=1)
+    chaos.settle()
+    chaos.on_disk("cat /dev/zero >/runs/filler || true")
+    chaos.kill_learner()
+    cluster.wait_for_training()
+    assert "resuming from step" in chaos.log()
+    firing = 'ALERTS{alertname="TroupeCheckpointFailed", alertstate="firing"}'
+    wait_for(lambda: cluster.query(firing))
+
+
 def test_a_run_learns_through_faults_in_every_service(cluster, pytestconfig):
     faults = pytestconfig.getoption("faults")
     cluster.files.append(HERE / "compose.chaos.yml")

@@ -65,5 +65,13 @@ TEST_F(CheckpointTest, MetricsRollBackToIt) {
   EXPECT_EQ(Must(ReadFile(directory_.metrics())), "rounds,x\n1,a\n2,b\n3,d\n");
 }
 
+TEST_F(CheckpointTest, ABoundedLogKeepsItsHeaderAndItsNewestRows) {
+  CsvLog log(directory_.alarms(), /*max_bytes=*/20);
+  for (int i = 100; i < 200; ++i) log.Append({{{"n", absl::StrCat(i)}}});
+  log.Flush();
+  EXPECT_THAT(Must(ReadFile(directory_.alarms())),
+              testing::MatchesRegex("n\n(19[0-8]\n){1,5}199\n"));
+}
+
 }  // namespace
 }  // namespace troupe
