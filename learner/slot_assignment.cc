@@ -80,6 +80,7 @@ SlotAssignment::Costs SlotAssignment::EstimateCosts() const {
   for (const auto& [actor, pace] : paces_) {
     if (pace.samples.size() < kLeastSamples) continue;
     std::vector<double> each;
+    each.reserve(pace.samples.size());
     for (const Effort& sample : pace.samples) each.push_back(sample.busy() / sample.steps);
     known.push_back(costs[actor] = Median(each));
   }

@@ -9,7 +9,8 @@ add_executable(
   core/config_test.cc core/storage_test.cc core/wire_test.cc
   envs/conformance_test.cc
   learner/checkpoint_test.cc learner/reception_test.cc learner/roster_test.cc learner/rounds_test.cc
-  learner/service_test.cc learner/slot_assignment_test.cc learner/threads_test.cc learner/transitions_test.cc
+  learner/service_test.cc learner/slot_assignment_test.cc learner/threads_test.cc
+  learner/trainer_test.cc learner/transitions_test.cc
   monitor/ppr_test.cc
   nn/categorical_test.cc
   play/rollout_test.cc)

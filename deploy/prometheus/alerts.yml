@@ -20,8 +20,8 @@ groups:
       - alert: TroupeStalled
         # A learner that keeps crashing back to one checkpoint is stalled too.
         expr: >
-          max_over_time(troupe_learner_progress_ratio[5m])
-          <= max_over_time(troupe_learner_progress_ratio[5m] offset 5m)
+          max_over_time(troupe_learner_run_env_steps[5m])
+          <= max_over_time(troupe_learner_run_env_steps[5m] offset 5m)
           and troupe_learner_progress_ratio < 1
         labels: {severity: critical}
         annotations:

@@ -8,6 +8,7 @@ tests:
     input_series:
       - {series: 'up{job="learner"}', values: 1x90 0x90}
       - {series: 'troupe_learner_progress_ratio{run="a"}', values: 0+0.025x39 1x50 stale}
+      - {series: 'troupe_learner_run_env_steps{run="a"}', values: 0+100x39 4000x50 stale}
       - {series: 'troupe_learner_actors{run="a"}', values: 0 4x38 0x50 stale}
       - {series: 'troupe_learner_checkpoint_failures_total{run="a"}', values: 0x90 stale}
       - {series: 'troupe_learner_non_finite_total{run="a"}', values: 0x90 stale}
@@ -34,7 +35,8 @@ tests:
     interval: 10s
     input_series:
       - {series: 'up{job="learner"}', values: 1x90 0x30}
-      - {series: 'troupe_learner_progress_ratio{run="a"}', values: 0+0.01x30 0.3 0.29 0.3 0.29x56 stale}
+      - {series: 'troupe_learner_progress_ratio{run="a"}', values: 0.3x90 stale}
+      - {series: 'troupe_learner_run_env_steps{run="a"}', values: 0+10x30 300 290 300 290x56 stale}
       - {series: 'troupe_learner_actors{run="a"}', values: 2x30 0x59 stale}
     alert_rule_test:
       - alertname: TroupeNoActors
