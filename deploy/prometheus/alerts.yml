@@ -5,10 +5,11 @@ groups:
       - record: troupe:progress
         expr: max(troupe_learner_progress_ratio) or last_over_time(troupe:progress[1d])
 
-      # PPR raises an alarm about once in 2,000 episodes of pure noise. This fires when there are
-      # more than chance would give at twice that rate, which in a slow run is a single one.
+      # PPR raises an alarm about once in 2,000 episodes of pure noise, and twice as often on
+      # heavy-tailed returns. This fires when there are more than chance would give at one in 500,
+      # which in a slow run is a single one.
       - record: troupe:chance_alarms:2m
-        expr: increase(troupe_monitor_values_total[2m]) / 1000
+        expr: increase(troupe_monitor_values_total[2m]) / 500
       - alert: TroupeChangePoint
         expr: >
           sum by (run, signal) (increase(troupe_monitor_alarms_total[2m]))

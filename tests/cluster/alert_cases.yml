@@ -20,7 +20,7 @@ tests:
   - name: one alarm among few episodes is a change
     interval: 10s
     input_series:
-      - {series: 'troupe_monitor_values_total{run="a", signal="s"}', values: 0+5x60}
+      - {series: 'troupe_monitor_values_total{run="a", signal="s"}', values: 0+2x60}
       - {series: 'troupe_monitor_alarms_total{run="a", signal="s"}', values: 0x30 1x30}
     alert_rule_test:
       - {alertname: TroupeChangePoint, eval_time: 4m}
