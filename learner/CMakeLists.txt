@@ -19,7 +19,7 @@ if(TROUPE_TORCH_WHEEL)
   file(CONFIGURE OUTPUT generated/dense_kernel_source.h @ONLY
        CONTENT "constexpr const char* kDenseKernelSource = R\"cu(@kernel@)cu\";")
   target_include_directories(troupe_algorithms SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
-  target_sources(troupe_algorithms PRIVATE cuda/cuda.cc cuda/dense.cc cuda/graph.cc)
+  target_sources(troupe_algorithms PRIVATE cuda/cuda.cc cuda/dense.cc)
 else()
   target_sources(troupe_algorithms PRIVATE tensors/no_cuda.cc)
 endif()

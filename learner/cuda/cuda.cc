@@ -1,10 +1,9 @@
 #include <ATen/Parallel.h>
 #include <ATen/cuda/CUDAEvent.h>
-
+#include <ATen/cuda/CUDAGraph.h>
 #include <c10/core/AllocatorConfig.h>
 #include <c10/core/AutogradState.h>
 #include <c10/cuda/CUDAGuard.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <array>
@@ -16,7 +15,6 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "learner/cuda/dense.h"
-#include "learner/cuda/graph.h"
 #include "learner/tensors/devices.h"
 
 namespace troupe {
@@ -25,7 +23,7 @@ namespace {
 using c10::cuda::CUDAStream;
 
 // Page-locked memory, which a GPU can read while the host does other things. LibTorch's own would
-// round each block up to a power of two, never give one back, and have small pages.
+// round each block up to a power of two, and never give one back.
 class PinnedMemory : public std::pmr::memory_resource {
  public:
   // These calls may wait for the whole device, which would spoil a graph that is being recorded.
@@ -33,19 +31,15 @@ class PinnedMemory : public std::pmr::memory_resource {
 
  private:
   void* do_allocate(size_t bytes, size_t /*alignment*/) override {
-    void* block = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (block == MAP_FAILED) throw std::bad_alloc();
-    madvise(block, bytes, MADV_HUGEPAGE);
     const std::scoped_lock lock(recording_);
-    if (cudaHostRegister(block, bytes, cudaHostRegisterDefault) == cudaSuccess) return block;
-    munmap(block, bytes);
-    throw std::bad_alloc();
+    void* block = nullptr;
+    if (cudaMallocHost(&block, bytes) != cudaSuccess) throw std::bad_alloc();
+    return block;
   }
 
-  void do_deallocate(void* block, size_t bytes, size_t /*alignment*/) override {
+  void do_deallocate(void* block, size_t /*bytes*/, size_t /*alignment*/) override {
     const std::scoped_lock lock(recording_);
-    cudaHostUnregister(block);
-    munmap(block, bytes);
+    cudaFreeHost(block);
   }
 
   bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
@@ -63,7 +57,11 @@ void Order(const CUDAStream& earlier, const CUDAStream& later) {
 // Where one task of a ParallelFor runs.
 struct Lane {
   CUDAStream stream = c10::cuda::getStreamFromPool();
-  GraphRecorder graphs;
+  // cuBLAS keeps scratch memory for each stream. With this one, graphs share none with other work.
+  CUDAStream recorder = c10::cuda::getStreamFromPool();
+  // The lane's graphs run one at a time, and so can share memory. The latest keeps it reserved.
+  at::cuda::MempoolId_t memory = at::cuda::graph_pool_handle();
+  std::shared_ptr<at::cuda::CUDAGraph> latest;
 };
 
 // One thread queues all of an update's work, and never waits for it.
@@ -111,8 +109,25 @@ class Cuda : public Compute {
 
   Routine Record(Routine routine) const override {
     if (lane_ == nullptr) return routine;
+    const auto graph = std::make_shared<at::cuda::CUDAGraph>();
     const std::scoped_lock lock(recording_);
-    return lane_->graphs.Record(routine);
+    const c10::cuda::CUDAStreamGuard guard(lane_->recorder);
+    // Relaxed, because the uploading thread goes on, and cuBLAS may set itself up on the way.
+    graph->capture_begin(lane_->memory, cudaStreamCaptureModeRelaxed);
+    Tensor result;
+    std::exception_ptr error;
+    try {
+      result = routine();
+    } catch (...) {
+      error = std::current_exception();
+    }
+    graph->capture_end();
+    lane_->latest = graph;
+    if (error) std::rethrow_exception(error);
+    return [graph, result] {
+      graph->replay();
+      return result;
+    };
   }
 
  private:

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
-#include <iterator>
+
 #include <map>
 #include <utility>
 
@@ -43,40 +43,21 @@ Sums Differentiate(const Tensor& parameters, const Tensor& samples, LossFunction
   return total;
 }
 
-// The `count` samples of `packets`. A GPU writes them itself, which spares the host and the bus.
-Tensor Unpack(const std::vector<Packet>& packets, absl::Span<const int32_t> samples, int64_t count,
-              at::Device device) {
-  if (device.is_cpu() || count == 0) {
-    const Tensor unpacked = at::empty({count}, at::kInt);
-    auto* next = unpacked.data_ptr<int32_t>();
-    for (const auto [first, size] : packets) next = std::copy_n(&samples[first], size, next);
-    return unpacked.to(device);
-  }
-  const auto upload = [&](const void* data, at::IntArrayRef shape, at::ScalarType type) {
-    return at::from_blob(const_cast<void*>(data), shape, type)
-        .pin_memory()
-        .to(device, /*non_blocking=*/true);
-  };
-  const std::vector<Tensor> fields =
-      upload(packets.data(), {std::ssize(packets), 2}, at::kLong).unbind(1);
-  const Tensor& sizes = fields[1];
-  const Tensor shifts = fields[0] - (sizes.cumsum(0) - sizes);
-  const Tensor places =
-      shifts.repeat_interleave(sizes, 0, count).add_(at::arange(count, sizes.options()));
-  return upload(samples.data(), {std::ssize(samples)}, at::kInt).index_select(0, places);
-}
-
 }  // namespace
 
 Itinerary::Itinerary(absl::Span<const int32_t> sample_list, int epochs, int minibatch_count,
                      RandomStream random, const Compute& compute)
     : samples(std::ssize(sample_list)),
       minibatches(static_cast<int>(std::clamp<int64_t>(samples, 1, minibatch_count))) {
-  std::vector<Packet> packets;
+  const Tensor host = at::empty(
+      {epochs, samples}, at::TensorOptions(at::kInt).pinned_memory(compute.device().is_cuda()));
+  auto* next = host.data_ptr<int32_t>();
   for (int epoch = 0; epoch < epochs; ++epoch) {
-    std::ranges::copy(Deal(samples, minibatches, random.Fork(epoch)), std::back_inserter(packets));
+    for (const auto [first, size] : Deal(samples, minibatches, random.Fork(epoch))) {
+      next = std::copy_n(&sample_list[first], size, next);
+    }
   }
-  order = Unpack(packets, sample_list, epochs * samples, compute.device()).view({epochs, samples});
+  order = host.to(compute.device(), /*non_blocking=*/true);
 }
 
 Tensor Descend(const Itinerary& itinerary, LossFunction loss, double learning_rate, Adam& optimizer,
