@@ -14,7 +14,7 @@ from pathlib import Path
 from runs import PROGRAMS, REFERENCE, ROOT, train
 from speed import compare
 
-# Random play scores -26, and the configuration reaches -8.3 on a CPU.
+# Random play scores -26, and the configuration reaches -8.5 on a CPU.
 PASSING_RETURN = -9.0
 
 

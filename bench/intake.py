@@ -16,8 +16,8 @@ from runs import PROGRAMS, REFERENCE, endless_run, hardware
 def steps_taken_in(services: dict[str, Any]) -> float:
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with direct.open(f"http://{services['learner']['metrics']}/metrics") as page:
-        samples = dict(line.rsplit(maxsplit=1) for line in page)
-    return float(samples[b"troupe_learner_env_steps_total"])
+        line = next(line for line in page if line.startswith(b"troupe_learner_env_steps_total"))
+    return float(line.split()[-1])
 
 
 def after_next_round(services: dict[str, Any]) -> dict[str, float]:
