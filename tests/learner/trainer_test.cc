@@ -87,6 +87,7 @@ std::vector<std::vector<std::string>> Batches(int actors, int lag) {
   EXPECT_EQ(Trainer(plan, recorder, rounds, progress).Run([] { return false; }, after_update),
             absl::OkStatus());
   done = true;
+  onlooker.get();
   return recorder.seen;
 }
 
