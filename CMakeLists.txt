@@ -15,6 +15,7 @@ add_subdirectory(play)
 add_subdirectory(actor)
 add_subdirectory(monitor)
 add_subdirectory(learner)
+add_subdirectory(results)
 add_subdirectory(cli)
 
 # Container images are built without these.

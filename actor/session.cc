@@ -9,6 +9,7 @@
 
 #include "core/rpc.h"
 #include "core/sha256.h"
+#include "core/spec_json.h"
 #include "core/status.h"
 #include "core/wire.h"
 #include "envs/registry.h"
@@ -45,7 +46,13 @@ absl::Status Session::Run() {
   stream_ = stub_.Play(&context_);
   absl::Status local = Converse();
   metrics_.slots.Set(0);
-  if (!absl::IsCancelled(local)) context_.TryCancel();
+  if (ExitCode(local) == kExitUserMistake) {
+    v1::PlayRequest report;
+    report.set_fault(local.message());
+    stream_->WriteLast(report, {});  // at which the learner ends the stream
+  } else if (!absl::IsCancelled(local)) {
+    context_.TryCancel();
+  }
   for (v1::PlayResponse unread; stream_->Read(&unread);) {
   }
   absl::Status remote = FromGrpc(stream_->Finish());
@@ -90,14 +97,16 @@ absl::Status Session::Handshake() {
 
   const std::map<std::string, std::string> facts = rollout_->spec().Fingerprint();
   request.mutable_ready()->mutable_fingerprint()->insert(facts.begin(), facts.end());
+  if (welcome_.wants_spec()) request.mutable_ready()->set_spec(ToText(ToJson(rollout_->spec())));
   return Write(request);
 }
 
 absl::StatusOr<std::unique_ptr<Rollout>> Session::MakeRollout() const {
   const v1::Config& config = welcome_.config();
-  TROUPE_ASSIGN_OR_RETURN(std::unique_ptr<Environment> env,
-                          MakeEnvironment(config.env().name(), config.env().params()));
-  return std::make_unique<Rollout>(std::move(env), config.seed(), config.rollout().length());
+  TROUPE_ASSIGN_OR_RETURN(std::unique_ptr<Environment> env, MakeEnvironment(config.env()));
+  return std::make_unique<Rollout>(
+      std::move(env), config.seed(), config.rollout().length(),
+      config.model().recurrent() ? config.model().recurrent_size() : 0);
 }
 
 absl::Status Session::Play(const v1::Lease& lease) {

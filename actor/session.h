@@ -38,7 +38,7 @@ class Session {
   absl::Status Run();
 
   // Whether the learner ever answered.
-  bool welcomed() const { return welcome_.has_incarnation(); }
+  bool welcomed() const { return welcome_.has_config(); }
 
  private:
   // These return kCancelled when the stream has ended, which then has the real status.

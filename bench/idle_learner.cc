@@ -42,7 +42,7 @@ class IdleMappo : public Algorithm {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Algorithm>> MakeAlgorithm(const RunPlan& plan) {
-  TROUPE_ASSIGN_OR_RETURN(std::unique_ptr<Algorithm> mappo, MakePpo(plan, CriticScope::kGlobal));
+  TROUPE_ASSIGN_OR_RETURN(std::unique_ptr<Algorithm> mappo, MakePpo(plan));
   return std::make_unique<IdleMappo>(std::move(mappo));
 }
 

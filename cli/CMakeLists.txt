@@ -1,8 +1,8 @@
 troupe_library(
   cli
-  SOURCES child_process.cc eval.cc learner_launch.cc list.cc live_run.cc progress_bar.cc pull.cc
-          status.cc supervisor.cc train.cc
-  USES troupe_play troupe_rpc)
+  SOURCES child_process.cc eval.cc export.cc introduction.cc learner_launch.cc list.cc live_run.cc
+          progress_bar.cc pull.cc status.cc supervisor.cc train.cc
+  USES troupe_results troupe_rpc)
 
 add_executable(troupe main.cc)
 target_compile_definitions(troupe PRIVATE TROUPE_VERSION="${PROJECT_VERSION}")

@@ -18,14 +18,6 @@
 namespace troupe {
 namespace {
 
-std::vector<char*> Argv(std::vector<std::string>& command) {
-  std::vector<char*> argv;
-  argv.reserve(command.size() + 1);
-  for (std::string& argument : command) argv.push_back(argument.data());
-  argv.push_back(nullptr);
-  return argv;
-}
-
 absl::Status CannotRun(const std::string& program) {
   return absl::ErrnoToStatus(errno, "cannot run " + program);
 }
@@ -45,11 +37,6 @@ absl::Status Exec(std::vector<std::string> command, const File& inherited) {
   fcntl(inherited.descriptor(), F_SETFD, 0);
   execv(command[0].c_str(), Argv(command).data());
   return CannotRun(command[0]);
-}
-
-std::string Exit::Describe() const {
-  if (signal == 0) return absl::StrCat("exited with status ", code);
-  return absl::StrCat("died of signal ", signal, " (", strsignal(signal), ")");
 }
 
 absl::StatusOr<std::unique_ptr<ChildProcess>> ChildProcess::Start(std::vector<std::string> command,
@@ -104,8 +91,7 @@ std::optional<std::string> ChildProcess::PollAnnouncement() {
 
 std::optional<Exit> ChildProcess::PollExit() {
   if (int status = 0; !exit_ && waitpid(pid_, &status, WNOHANG) == pid_) {
-    exit_ =
-        WIFSIGNALED(status) ? Exit{.signal = WTERMSIG(status)} : Exit{.code = WEXITSTATUS(status)};
+    exit_ = Exit::FromWait(status);
   }
   return exit_;
 }

@@ -11,6 +11,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "core/files.h"
+#include "core/process.h"
 
 namespace troupe {
 
@@ -18,14 +19,6 @@ Path OwnProgram();
 
 // Replaces this process with `command`, which inherits `inherited`. Returns only on failure.
 absl::Status Exec(std::vector<std::string> command, const File& inherited);
-
-struct Exit {
-  int code = 0;    // if it exited
-  int signal = 0;  // if it was killed
-
-  bool ok() const { return code == 0 && signal == 0; }
-  std::string Describe() const;
-};
 
 // A child never outlives this object, or this process however it dies.
 class ChildProcess {

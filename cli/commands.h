@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "cli/learner_launch.h"
@@ -15,8 +16,19 @@ namespace troupe {
 absl::StatusOr<Json> TrainCommand(const RunArguments& arguments);
 std::string DescribeTraining(const Json& result);
 
-absl::StatusOr<Json> EvalCommand(const Path& run_directory, const Evaluation& evaluation);
+struct EvalArguments {
+  Path run_directory;
+  std::vector<std::string> overrides;  // of `env`
+  std::vector<std::string> seats;      // each AGENTS=random or AGENTS=RUN_DIR
+  Evaluation evaluation;
+};
+
+absl::StatusOr<Json> EvalCommand(const EvalArguments& arguments);
 std::string DescribeEvaluation(const Json& result);
+
+// Into `output`, or by default the run's own export/ folder.
+absl::StatusOr<Json> ExportCommand(const Path& run_directory, Path output);
+std::string DescribeExport(const Json& result);
 
 // A running learner: that of the `train` in `run_directory` if one is named, or else at `address`.
 struct LearnerPlace {

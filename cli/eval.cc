@@ -2,46 +2,108 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_split.h"
 #include "cli/commands.h"
+#include "core/process.h"
 #include "core/run_directory.h"
 #include "core/sha256.h"
 #include "core/status.h"
 #include "envs/registry.h"
 #include "play/run_plan.h"
 #include "play/scores_json.h"
+#include "play/stored_run.h"
 
 namespace troupe {
 
-absl::StatusOr<Json> EvalCommand(const Path& run_directory, const Evaluation& evaluation) {
-  const RunDirectory directory(run_directory);
-  TROUPE_RETURN_IF_ERROR(directory.CheckIsRun());
-  if (!Exists(directory.weights())) {
-    return absl::NotFoundError(
-        absl::StrCat(run_directory.string(), " has no weights yet; train it first"));
+namespace {
+
+// `seat` is AGENTS=random or AGENTS=RUN_DIR. `players` gets what follows the sign.
+absl::Status Reseat(const std::string& seat, const EnvSpec& spec, LineUp& line_up,
+                    std::vector<std::string>& players) {
+  const auto [pattern, player] =
+      std::pair<std::string, std::string>(absl::StrSplit(seat, absl::MaxSplits('=', 1)));
+  if (pattern.empty() || player.empty())
+    return InvalidArgument(
+        "expected AGENTS=random or AGENTS=RUN_DIR, such as 'adversary_*=random'");
+  TROUPE_ASSIGN_OR_RETURN(const std::vector<int> agents, MatchAgents(pattern, spec));
+  for (const int agent : agents) {
+    line_up[agent] = {};
+    players[agent] = player;
   }
-  TROUPE_ASSIGN_OR_RETURN(const RunPlan plan, LoadRunPlan(directory.config()));
-  TROUPE_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(directory.weights()));
-  absl::StatusOr<std::vector<PolicyWeights>> policies = DecodeWeights(bytes);
-  if (!policies.ok()) return Annotate(policies.status(), directory.weights().string());
-  TROUPE_ASSIGN_OR_RETURN(const LineUp line_up, SeatByName(plan.env, *std::move(policies)));
-  TROUPE_ASSIGN_OR_RETURN(std::unique_ptr<Environment> env,
-                          MakeEnvironment(plan.env.name, plan.env.params));
+  if (absl::EqualsIgnoreCase(player, "random")) return absl::OkStatus();
+  TROUPE_ASSIGN_OR_RETURN(StoredWeights weights, LoadStoredWeights(RunDirectory(player)));
+  return SeatByName(spec, std::move(weights.policies), agents, line_up);
+}
+
+absl::StatusOr<std::unique_ptr<Environment>> MakeEnvironmentOf(const RunPlan& plan) {
+  v1::EnvConfig config = plan.config.env();
+  if (IsInPython(config.name())) {
+    config.set_state(false);
+    config.set_workers(std::min(config.workers() * AvailableCpus(), plan.config.rollout().envs()));
+  }
+  TROUPE_ASSIGN_OR_RETURN(std::unique_ptr<Environment> env, MakeEnvironment(config));
+  if (const std::optional<std::string> mismatch = plan.env.Mismatch(env->spec()))
+    return absl::FailedPreconditionError("the environment is not the one that was trained in: " +
+                                         *mismatch);
+  return env;
+}
+
+}  // namespace
+
+absl::StatusOr<Json> EvalCommand(const EvalArguments& arguments) {
+  for (const std::string& assignment : arguments.overrides) {
+    if (!absl::StartsWithIgnoreCase(assignment, "env."))
+      return InvalidArgument("argument \"", assignment,
+                             "\": eval can change only env settings, as in env.python=python3");
+  }
+  const RunDirectory directory(arguments.run_directory);
+  TROUPE_ASSIGN_OR_RETURN(StoredWeights weights, LoadStoredWeights(directory));
+  TROUPE_ASSIGN_OR_RETURN(const RunPlan plan, LoadStoredPlan(directory, arguments.overrides));
+  TROUPE_ASSIGN_OR_RETURN(LineUp line_up, SeatByName(plan.env, std::move(weights.policies)));
+  std::vector<std::string> players(line_up.size(), directory.root().string());
+  for (const std::string& seat : arguments.seats)
+    TROUPE_RETURN_IF_ERROR(Annotate(Reseat(seat, plan.env, line_up, players), "--seat " + seat));
+
+  TROUPE_ASSIGN_OR_RETURN(std::unique_ptr<Environment> env, MakeEnvironmentOf(plan));
+  const EnvSpec spec = env->spec();
+  Evaluation evaluation = arguments.evaluation;
+  // The user chose how many of their simulators a machine can hold.
+  if (FamilyOf(spec.name) != nullptr)
+    evaluation.slots = std::min(evaluation.slots, plan.config.rollout().envs());
   TROUPE_ASSIGN_OR_RETURN(const Episodes episodes, Evaluate(std::move(env), line_up, evaluation));
 
-  Json result = {{"env", plan.env.name},
+  Json result = {{"env", spec.name},
                  {"episodes", episodes.rows()},
                  {"greedy", evaluation.choice == Choice::kGreedy}};
-  result.update(ToJson(Score(plan.env, plan.policies, episodes)));
-  result["weights_sha256"] = Sha256(bytes);
+  result.update(ToJson(Score(spec, plan.policies, episodes)));
+  for (int agent = 0; agent < spec.agent_count(); ++agent) {
+    double sum = 0;
+    for (int64_t episode = 0; episode < episodes.rows(); ++episode)
+      sum += episodes.returns().Row<float>(episode)[agent];
+    result["seats"][spec.agent_name(agent)] = {
+        {"player", players[agent]}, {"return_mean", sum / static_cast<double>(episodes.rows())}};
+  }
+  result["weights_sha256"] = Sha256(weights.bytes);
   return result;
 }
 
 std::string DescribeEvaluation(const Json& result) {
-  return absl::StrFormat("Played %d episodes of %s with %s actions\n%s",
-                         result["episodes"].get<int64_t>(), result["env"].get<std::string>(),
-                         result["greedy"].get<bool>() ? "greedy" : "sampled",
-                         DescribeScores(result));
+  std::string text =
+      absl::StrFormat("Played %d episodes of %s with %s actions\n%s",
+                      result["episodes"].get<int64_t>(), result["env"].get<std::string>(),
+                      result["greedy"].get<bool>() ? "greedy" : "sampled", DescribeScores(result));
+  const Json& seats = result["seats"];
+  if (std::ranges::all_of(
+          seats, [&](const Json& seat) { return seat["player"] == seats.front()["player"]; }))
+    return text;
+  absl::StrAppendFormat(&text, "\n%-20s %8s  %s\n", "seat", "return", "played by");
+  for (const auto& [agent, seat] : seats.items()) {
+    absl::StrAppendFormat(&text, "%-20s %8.2f  %s\n", agent, seat["return_mean"].get<double>(),
+                          seat["player"].get<std::string>());
+  }
+  return text;
 }
 
 std::string DescribeScores(const Json& result) {

@@ -1,13 +1,23 @@
 #include "cli/learner_launch.h"
 
+#include <unistd.h>
+#include <algorithm>
+#include <optional>
 #include <utility>
 
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "cli/child_process.h"
+#include "cli/introduction.h"
 #include "core/address.h"
 #include "core/json.h"
+#include "core/log.h"
+#include "core/progress_text.h"
 #include "core/settings.h"
 #include "core/status.h"
+#include "core/trajectory.h"
+#include "envs/registry.h"
+#include "play/stored_run.h"
 
 namespace troupe {
 namespace {
@@ -15,48 +25,82 @@ namespace {
 // Long enough for the processes of a `train` that was just killed to be gone.
 constexpr absl::Duration kOwnerPatience = absl::Seconds(1);
 
-absl::Status CheckResumable(const RunDirectory& directory, const RunPlan& plan) {
+// That rule out resuming. The environment's code may change, since that is how a fault is mended.
+std::vector<std::string> Changes(const RunPlan& stored, const RunPlan& plan) {
+  std::vector<std::string> changes = ForbiddenChanges(stored.config, plan.config);
+  if (!changes.empty()) return changes;
+  if (const std::optional<std::string> mismatch = stored.env.Mismatch(plan.env))
+    return {"the environment differs, as " + *mismatch};
+  if (Describe(stored.env.state) != Describe(plan.env.state))
+    return {"the environment's state differs"};
+  if (!IsInPython(plan.env.name) && stored.env.metrics != plan.env.metrics)
+    return {"the environment's metrics differ"};
+  return {};
+}
+
+// The learner holds several rounds, and would be killed without a word.
+absl::Status CheckMemory(const RunPlan& plan) {
+  const int rounds = plan.config.policy_lag() + 2;
+  const int64_t needed = Trajectory(plan.env).LaneStepBytes() * plan.round_steps() * rounds;
+  const int64_t there = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  if (needed < there / 4 * 3) return absl::OkStatus();
+  return InvalidArgument("the learner's ", rounds, " rounds would take ", needed >> 20,
+                         " MiB, and this machine has ", there >> 20,
+                         "; lower rollout.envs or rollout.length");
+}
+
+// Also gives the plan the metrics that the run's files already have.
+absl::Status Resume(const RunDirectory& directory, RunPlan& plan) {
   if (directory.ListCheckpoints().empty()) {
     if (!Exists(directory.weights())) return absl::OkStatus();
     return absl::FailedPreconditionError(absl::StrCat(
         directory.root().string(),
         " holds trained weights but no checkpoint to resume from; choose another --run-dir"));
   }
-  TROUPE_ASSIGN_OR_RETURN(const RunPlan stored, LoadRunPlan(directory.config()));
-  const std::vector<std::string> changes = ForbiddenChanges(stored.config, plan.config);
-  if (changes.empty()) return absl::OkStatus();
-  return absl::FailedPreconditionError(absl::StrCat(
-      directory.root().string(), " holds a run with other settings: ", absl::StrJoin(changes, "; "),
-      ". Change them back to resume it, or choose another --run-dir"));
+  TROUPE_ASSIGN_OR_RETURN(const RunPlan stored, LoadStoredPlan(directory));
+  const std::vector<std::string> changes = Changes(stored, plan);
+  if (!changes.empty()) {
+    return absl::FailedPreconditionError(
+        absl::StrCat(directory.root().string(),
+                     " holds a run with other settings: ", absl::StrJoin(changes, "; "),
+                     ". Change them back to resume it, or choose another --run-dir"));
+  }
+  if (stored.env.version != plan.env.version) {
+    LogWarning("resuming with an environment that has changed, from ", stored.env.version, " to ",
+               plan.env.version);
+  }
+  if (IsInPython(plan.env.name)) {
+    plan.env.metrics = stored.env.metrics;
+    *plan.config.mutable_env()->mutable_metrics() = stored.config.env().metrics();
+  }
+  return absl::OkStatus();
 }
 
-absl::StatusOr<ClaimedRun> Claim(const RunPlan& plan, const RunDirectory& directory) {
+absl::StatusOr<ClaimedRun> Claim(RunPlan plan, const RunDirectory& directory) {
   TROUPE_ASSIGN_OR_RETURN(File lock, directory.Claim(kOwnerPatience));
-  TROUPE_RETURN_IF_ERROR(CheckResumable(directory, plan));
-  // So a learner can come back while its disk is full.
-  if (const std::string yaml = plan.ResolvedYaml();
-      ReadFile(directory.config()).value_or("") != yaml) {
-    TROUPE_RETURN_IF_ERROR(ReplaceFile(directory.config(), yaml));
-  }
-  return ClaimedRun{plan, directory, std::move(lock)};
+  TROUPE_RETURN_IF_ERROR(Resume(directory, plan));
+  TROUPE_RETURN_IF_ERROR(StorePlan(plan, directory));
+  return ClaimedRun{std::move(plan), directory, std::move(lock)};
 }
 
 // Whether an unnamed run may go here: nothing is there, or this very run is, unfinished.
 bool IsCandidate(const RunDirectory& directory, const RunPlan& plan) {
   if (!Exists(directory.root())) return true;
   if (!directory.CheckIsRun().ok()) return false;
-  const Json summary = Json::parse(ReadFile(directory.summary()).value_or(""), nullptr, false);
+  const Json summary = ReadJson(directory.summary());
   if (summary.is_object() && summary.value("finished", Json()) == Json(true)) return false;
   if (!Exists(directory.weights())) return true;
-  const absl::StatusOr<RunPlan> stored = LoadRunPlan(directory.config());
+  const absl::StatusOr<RunPlan> stored = LoadStoredPlan(directory);
   return stored.ok() && stored->config.total_steps() == plan.config.total_steps() &&
-         ForbiddenChanges(stored->config, plan.config).empty();
+         Changes(*stored, plan).empty();
 }
 
 }  // namespace
 
-absl::StatusOr<ClaimedRun> ClaimRun(const RunArguments& arguments) {
-  TROUPE_ASSIGN_OR_RETURN(const RunPlan plan, LoadRunPlan(arguments.config, arguments.overrides));
+absl::StatusOr<ClaimedRun> ClaimRun(const RunArguments& arguments, const Describer& describe) {
+  TROUPE_ASSIGN_OR_RETURN(const RunPlan plan,
+                          LoadRunPlan(arguments.config, arguments.overrides, describe));
+  TROUPE_RETURN_IF_ERROR(CheckMemory(plan));
   if (!arguments.run_directory.empty()) return Claim(plan, RunDirectory(arguments.run_directory));
 
   TROUPE_RETURN_IF_ERROR(MakeDirectories("runs"));
@@ -66,6 +110,21 @@ absl::StatusOr<ClaimedRun> ClaimRun(const RunArguments& arguments) {
     absl::StatusOr<ClaimedRun> run = Claim(plan, directory);
     if (!absl::IsFailedPrecondition(run.status()) || !Exists(directory.root())) return run;
   }
+}
+
+void SayExpectedTime(const RunPlan& plan, int actors, int cpus) {
+  if (plan.env.step_seconds <= 0) return;
+  const v1::EnvConfig& env = plan.config.env();
+  const int slots = plan.config.rollout().envs();
+  const int workers = env.isolate() ? slots : std::min(slots, actors * env.workers());
+  const double work = plan.env.step_seconds * static_cast<double>(plan.round_steps());
+  const double seconds = work / std::min(workers, cpus);
+  LogInfo(
+      absl::StrFormat("an env step takes %.3g ms; with %d worker%s, expect %.3g s for each round "
+                      "of %d steps, and %s in all%s",
+                      1e3 * plan.env.step_seconds, workers, workers == 1 ? "" : "s", seconds,
+                      plan.round_steps(), Clock(seconds * static_cast<double>(plan.total_rounds())),
+                      workers > cpus ? ", or less if the simulator mostly waits" : ""));
 }
 
 std::vector<std::string> LearnerCommand(const RunDirectory& directory, const LearnerLinks& links) {
@@ -79,9 +138,14 @@ std::vector<std::string> LearnerCommand(const RunDirectory& directory, const Lea
           links.supervised ? "supervised" : "alone"};
 }
 
-absl::Status ExecLearner(const RunArguments& arguments, const LearnerLinks& links) {
+absl::Status ExecLearner(const RunArguments& arguments, LearnerLinks links) {
+  SetLogName("learner");
   if (!links.monitor_address.empty()) TROUPE_RETURN_IF_ERROR(CheckAddress(links.monitor_address));
-  TROUPE_ASSIGN_OR_RETURN(const ClaimedRun run, ClaimRun(arguments));
+  const auto describe = [&](v1::EnvConfig& env) {
+    return FamilyOf(env.name()) == nullptr ? DescribeHere(env) : AskAnActor(env, links);
+  };
+  TROUPE_ASSIGN_OR_RETURN(const ClaimedRun run, ClaimRun(arguments, describe));
+  SayExpectedTime(run.plan, links.quorum, INT32_MAX);
   return Exec(LearnerCommand(run.directory, links), run.lock);
 }
 

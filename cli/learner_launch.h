@@ -28,7 +28,11 @@ struct ClaimedRun {
 // Checks the configuration, claims the directory and stores the configuration there. A directory
 // that holds a run is resumed, unless a setting has changed that may not. When none is named, takes
 // the first of runs/NAME, runs/NAME-2 and so on that is free or holds this same run unfinished.
-absl::StatusOr<ClaimedRun> ClaimRun(const RunArguments& arguments);
+absl::StatusOr<ClaimedRun> ClaimRun(const RunArguments& arguments,
+                                    const Describer& describe = DescribeHere);
+
+// Logs how long the simulator alone will take, if it was timed.
+void SayExpectedTime(const RunPlan& plan, int actors, int cpus);
 
 struct LearnerLinks {
   Path credentials;
@@ -43,6 +47,6 @@ struct LearnerLinks {
 std::vector<std::string> LearnerCommand(const RunDirectory& directory, const LearnerLinks& links);
 
 // Becomes the learner. Returns only on failure.
-absl::Status ExecLearner(const RunArguments& arguments, const LearnerLinks& links);
+absl::Status ExecLearner(const RunArguments& arguments, LearnerLinks links);
 
 }  // namespace troupe

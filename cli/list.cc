@@ -22,6 +22,10 @@ absl::StatusOr<Json> ListCommand() {
                                        {"agents", agents},
                                        {"params", Json::parse(env->spec().params)}});
   }
+  for (const EnvFamily& family : EnvFamilies()) {
+    listing["families"].push_back(
+        {{"name", absl::StrCat(family.prefix, family.example)}, {"summary", family.summary}});
+  }
   const google::protobuf::EnumDescriptor& algorithms = *v1::AlgorithmName_descriptor();
   for (int i = 1; i < algorithms.value_count(); ++i) {  // 0 is "unspecified"
     listing["algorithms"].push_back(
@@ -45,6 +49,7 @@ std::string DescribeListing(const Json& result) {
       absl::StrAppend(&text, " ", name, "=", ToText(value));
     text += "\n";
   }
+  for (const Json& family : result["families"]) add(family);
   text += "\nAlgorithms (algorithm.name)\n";
   for (const Json& algorithm : result["algorithms"]) add(algorithm);
   return text;

@@ -14,7 +14,7 @@ absl::StatusOr<LiveRun> LiveRun::Find(const LearnerPlace& place) {
   if (!place.run_directory.empty()) {
     const RunDirectory directory(place.run_directory);
     TROUPE_RETURN_IF_ERROR(directory.CheckIsRun());
-    const Json services = Json::parse(ReadFile(directory.services()).value_or(""), nullptr, false);
+    const Json services = ReadJson(directory.services());
     run.address_ = services.is_object() ? services.value("/learner/address"_json_pointer, "") : "";
     if (run.address_.empty()) {
       return absl::FailedPreconditionError(absl::StrCat("`troupe train` is not running in ",

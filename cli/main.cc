@@ -28,6 +28,7 @@ class CommandLine {
     app_.require_subcommand(1);
     AddTrain();
     AddEval();
+    AddExport();
     AddStatus();
     AddPull();
     AddList();
@@ -65,17 +66,32 @@ class CommandLine {
 
   void AddEval() {
     CLI::App& command = *app_.add_subcommand("eval", "Score a run's policies on new episodes");
-    command.add_option("RUN_DIR", run_.run_directory, "A run directory")->required();
-    command.add_option("--episodes", evaluation_.episodes, "Episodes to play")
+    command.add_option("RUN_DIR", eval_.run_directory, "A run directory")->required();
+    command.add_option("OVERRIDES", eval_.overrides, "Settings to change, each as env.key=value");
+    command.add_option("--seat", eval_.seats, "Has others play some agents; * and ? are wildcards")
+        ->type_name("AGENTS=random|RUN_DIR")
+        ->allow_extra_args(false);
+    command.add_option("--episodes", eval_.evaluation.episodes, "Episodes to play")
         ->check(CLI::Range(1, 10'000'000))
         ->capture_default_str();
-    command.add_option("--seed", evaluation_.seed, "Chooses the episodes")->capture_default_str();
+    command.add_option("--seed", eval_.evaluation.seed, "Chooses the episodes")
+        ->capture_default_str();
     command.add_flag_callback(
-        "--greedy", [this] { evaluation_.choice = Choice::kGreedy; },
+        "--greedy", [this] { eval_.evaluation.choice = Choice::kGreedy; },
         "Take the likeliest action instead of sampling");
     AddJson(command);
-    command.callback(
-        [this] { Print(EvalCommand(run_.run_directory, evaluation_), DescribeEvaluation); });
+    command.footer("Example: troupe eval runs/tag_mappo --seat 'adversary_*=random'");
+    command.callback([this] { Print(EvalCommand(eval_), DescribeEvaluation); });
+  }
+
+  void AddExport() {
+    CLI::App& command =
+        *app_.add_subcommand("export", "Write a run's policies as ONNX and safetensors");
+    command.add_option("RUN_DIR", run_.run_directory, "A run directory")->required();
+    command.add_option("--output", output_, "A new folder, or an earlier export [RUN_DIR/export]")
+        ->type_name("DIR");
+    AddJson(command);
+    command.callback([this] { Print(ExportCommand(run_.run_directory, output_), DescribeExport); });
   }
 
   void AddStatus() {
@@ -198,7 +214,7 @@ class CommandLine {
 
   CLI::App app_{"Distributed multi-agent reinforcement learning", "troupe"};
   RunArguments run_;
-  Evaluation evaluation_;
+  EvalArguments eval_;
   LearnerLinks learner_{.address = "127.0.0.1:7410"};
   ActorOptions actor_{.learner_address = learner_.address};
   MonitorOptions monitor_{.address = "127.0.0.1:7411"};

@@ -54,7 +54,7 @@ absl::StatusOr<Json> PullCommand(const LearnerPlace& place, Path output) {
     if (error) return absl::ErrnoToStatus(error.value(), "cannot write in " + output.string());
   }
 
-  Json summary = Json::parse(ReadFile(RunDirectory(output).summary()).value_or(""), nullptr, false);
+  Json summary = ReadJson(RunDirectory(output).summary());
   if (!summary.is_object()) return absl::DataLossError("the run's summary.json is damaged");
   summary["run_dir"] = output.string();
   return summary;

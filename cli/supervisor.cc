@@ -10,6 +10,7 @@
 #include "core/log.h"
 #include "core/process.h"
 #include "core/status.h"
+#include "envs/registry.h"
 
 namespace troupe {
 namespace {
@@ -17,14 +18,14 @@ namespace {
 // In a row, with no progress between them.
 constexpr int kMaxDeaths = 5;
 
+}  // namespace
+
 int ActorCount(const v1::Config& config) {
-  constexpr int kLeastSlots = 16;
   const int slots = config.rollout().envs();
   if (config.actors() > 0) return std::min(config.actors(), slots);
-  return std::clamp(slots / kLeastSlots, 1, AvailableCpus());
+  const int least_slots = IsInPython(config.env().name()) ? 1 : 16;
+  return std::clamp(slots / least_slots, 1, AvailableCpus());
 }
-
-}  // namespace
 
 Supervisor::Supervisor(const ClaimedRun& run) : run_(run) {
   services_.push_back({.name = "monitor"});

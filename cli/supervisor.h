@@ -12,6 +12,9 @@
 
 namespace troupe {
 
+// That `train` starts.
+int ActorCount(const v1::Config& config);
+
 // Starts the monitor, the learner and the actors, each once the one before has announced its
 // address, and starts again any that dies. Destroying it kills them all.
 class Supervisor {

@@ -63,6 +63,7 @@ absl::StatusOr<Json> TrainCommand(const RunArguments& arguments) {
   TROUPE_ASSIGN_OR_RETURN(const ClaimedRun run, ClaimRun(arguments));
   const RunDirectory& directory = run.directory;
   LogInfo("run directory: ", directory.root().string());
+  SayExpectedTime(run.plan, ActorCount(run.plan.config), AvailableCpus());
 
   // Keys last only as long as the processes that use them, so a finished run is safe to share.
   const auto remove_live_files = [&] {
@@ -77,7 +78,7 @@ absl::StatusOr<Json> TrainCommand(const RunArguments& arguments) {
                           LoadCredentials(directory.credentials(), Role::kOperator));
   TROUPE_RETURN_IF_ERROR(Supervise(run, credentials));
 
-  Json summary = Json::parse(ReadFile(directory.summary()).value_or(""), nullptr, false);
+  Json summary = ReadJson(directory.summary());
   if (!summary.is_object()) return absl::AbortedError("stopped before training began");
   summary["run_dir"] = directory.root().string();
   return summary;

@@ -2,11 +2,13 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <string>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
@@ -48,6 +50,13 @@ void WriteLog(LogLevel level, std::string_view message) {
   }
   line += '\n';
   std::fwrite(line.data(), 1, line.size(), stderr);
+}
+
+std::string Printable(std::string_view text) {
+  constexpr size_t kMaxBytes = size_t{16} << 10;
+  std::string shown(text.substr(0, kMaxBytes));
+  std::ranges::replace_if(shown, [](char c) { return absl::ascii_iscntrl(c) && c != '\n'; }, ' ');
+  return shown;
 }
 
 int ReportExit(const absl::Status& status) {

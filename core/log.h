@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
@@ -30,6 +31,10 @@ template <typename... Parts>
 void LogWarning(const Parts&... parts) {
   WriteLog(LogLevel::kWarning, absl::StrCat(parts...));
 }
+
+// A peer's text, such as a traceback, with its lines but no other control characters, and not too
+// long.
+std::string Printable(std::string_view text);
 
 // Logs `status` if it is an error, and returns the process's exit code for it.
 int ReportExit(const absl::Status& status);

@@ -14,14 +14,6 @@
 namespace troupe {
 namespace {
 
-// Names go into file contents, CSV headers and metric labels, so they are kept plain.
-bool IsPlainName(const std::string& name) {
-  constexpr size_t kMaxLength = 64;
-  return !name.empty() && name.size() <= kMaxLength && absl::ascii_isalpha(name[0]) &&
-         std::ranges::all_of(name,
-                             [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '-'; });
-}
-
 std::vector<PolicySpec> OnePerGroup(const EnvSpec& spec) {
   std::vector<PolicySpec> policies;
   for (int g = 0; g < std::ssize(spec.groups); ++g) {
@@ -39,32 +31,42 @@ absl::StatusOr<PolicySpec> Match(const std::string& name, const v1::PolicyConfig
     return SettingError(key, "the policy name \"", name,
                         "\" must be a letter and then up to 63 letters, digits, _ or -");
   }
-  std::vector<std::string> names;
-  names.reserve(spec.agent_count());
-  for (int agent = 0; agent < spec.agent_count(); ++agent) names.push_back(spec.agent_name(agent));
-
   PolicySpec policy{.name = name};
   for (const std::string& pattern : config.agents()) {
-    const size_t before = policy.agents.size();
-    for (int agent = 0; agent < std::ssize(names); ++agent) {
-      if (fnmatch(pattern.c_str(), names[agent].c_str(), 0) == 0) policy.agents.push_back(agent);
-    }
-    if (policy.agents.size() == before) {
-      return SettingError(key, "no agent matches \"", pattern, "\"; ", Suggest(pattern, names));
-    }
+    const absl::StatusOr<std::vector<int>> agents = MatchAgents(pattern, spec);
+    if (!agents.ok()) return SettingError(key, agents.status().message());
+    policy.agents.insert(policy.agents.end(), agents->begin(), agents->end());
   }
   std::ranges::sort(policy.agents);
   policy.agents.erase(std::ranges::unique(policy.agents).begin(), policy.agents.end());
   policy.group = spec.Locate(policy.agents.front()).group;
   if (spec.Locate(policy.agents.back()).group != policy.group) {
-    return SettingError(key, names[policy.agents.front()], " and ", names[policy.agents.back()],
-                        " cannot share the policy \"", name,
+    return SettingError(key, spec.agent_name(policy.agents.front()), " and ",
+                        spec.agent_name(policy.agents.back()), " cannot share the policy \"", name,
                         "\", because their observations or actions differ; give each its own");
   }
   return policy;
 }
 
 }  // namespace
+
+bool IsPlainName(const std::string& name) {
+  constexpr size_t kMaxLength = 64;
+  return !name.empty() && name.size() <= kMaxLength && absl::ascii_isalpha(name[0]) &&
+         std::ranges::all_of(name,
+                             [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '-'; });
+}
+
+absl::StatusOr<std::vector<int>> MatchAgents(const std::string& pattern, const EnvSpec& spec) {
+  std::vector<std::string> names;
+  std::vector<int> agents;
+  for (int agent = 0; agent < spec.agent_count(); ++agent) {
+    const std::string& name = names.emplace_back(spec.agent_name(agent));
+    if (name == pattern || fnmatch(pattern.c_str(), name.c_str(), 0) == 0) agents.push_back(agent);
+  }
+  if (!agents.empty()) return agents;
+  return InvalidArgument("no agent matches \"", pattern, "\"; ", Suggest(pattern, names));
+}
 
 absl::StatusOr<std::vector<PolicySpec>> MapPolicies(const v1::Config& config, const EnvSpec& spec) {
   if (config.policies().empty()) return OnePerGroup(spec);

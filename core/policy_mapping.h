@@ -20,6 +20,12 @@ struct PolicySpec {
   int size() const { return static_cast<int>(agents.size()); }
 };
 
+// A policy's name goes into file names, CSV headers and metric labels, so it is kept plain.
+bool IsPlainName(const std::string& name);
+
+// The agents whose names match `pattern`, in which * and ? are wildcards. Fails if none does.
+absl::StatusOr<std::vector<int>> MatchAgents(const std::string& pattern, const EnvSpec& spec);
+
 // Gives every agent exactly one policy, by `config.policies` or else by group. The policies are in
 // the order of their first agents. Errors are SettingErrors.
 absl::StatusOr<std::vector<PolicySpec>> MapPolicies(const v1::Config& config, const EnvSpec& spec);

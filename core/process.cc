@@ -4,11 +4,13 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include <sys/wait.h>
 #include <algorithm>
 #include <atomic>
 #include <cmath>
 #include <csignal>
 #include <cstdio>
+#include <cstring>
 #include <string>
 #include <vector>
 
@@ -88,6 +90,23 @@ bool StopIsUrgent() { return stop_requests > 2; }
 
 void ExitOnStopSignals() {
   HandleStopSignals([](int /*signal*/) { _exit(0); });
+}
+
+Exit Exit::FromWait(int status) {
+  return WIFSIGNALED(status) ? Exit{.signal = WTERMSIG(status)} : Exit{.code = WEXITSTATUS(status)};
+}
+
+std::string Exit::Describe() const {
+  if (signal == 0) return absl::StrCat("exited with status ", code);
+  return absl::StrCat("died of signal ", signal, " (", strsignal(signal), ")");
+}
+
+std::vector<char*> Argv(std::vector<std::string>& words) {
+  std::vector<char*> argv;
+  argv.reserve(words.size() + 1);
+  for (std::string& word : words) argv.push_back(word.data());
+  argv.push_back(nullptr);
+  return argv;
 }
 
 void AnnounceAddresses(std::string_view address, std::string_view metrics_address) {

@@ -7,15 +7,12 @@
 #include "absl/strings/str_format.h"
 
 namespace troupe {
-namespace {
 
 std::string Clock(double seconds) {
   const auto whole = static_cast<int64_t>(seconds);
   if (whole < 3600) return absl::StrFormat("%d:%02d", whole / 60, whole % 60);
   return absl::StrFormat("%d:%02d:%02d", whole / 3600, whole / 60 % 60, whole % 60);
 }
-
-}  // namespace
 
 double FractionDone(const v1::GetStatusResponse& status) {
   return static_cast<double>(status.env_steps()) / static_cast<double>(status.final_steps());

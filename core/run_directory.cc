@@ -49,8 +49,8 @@ absl::Status RunDirectory::CheckIsRun() const {
 absl::StatusOr<File> RunDirectory::Claim(absl::Duration patience) const {
   TROUPE_RETURN_IF_ERROR(MakeDirectories(root_));
   if (!Exists(marker())) {
-    for (const Path& path : {config(), weights(), summary(), metrics(), alarms(), checkpoints(),
-                             credentials(), services()}) {
+    for (const Path& path : {config(), env_spec(), weights(), summary(), metrics(), alarms(),
+                             checkpoints(), credentials(), services()}) {
       if (Exists(path) && !Exists(marker())) {
         return absl::FailedPreconditionError(absl::StrCat(
             root_.string(), " is not a run directory, and its ", path.filename().string(),

@@ -31,6 +31,8 @@ class RunDirectory {
   std::string name() const;
   Path marker() const { return root_ / "troupe-run"; }
   Path config() const { return root_ / "config.yaml"; }
+  // Only for the user's own environment: what it turned out to be, so that it need not be run.
+  Path env_spec() const { return root_ / "env.json"; }
   Path weights() const { return root_ / "weights.safetensors"; }
   Path summary() const { return root_ / "summary.json"; }
   Path metrics() const { return root_ / "metrics.csv"; }

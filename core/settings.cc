@@ -58,7 +58,8 @@ Json ValueToJson(const Message& message, const FieldDescriptor& field, int index
       return Rules(field).json() ? Json::parse(text, nullptr, false) : Json(text);
     }
     default:
-      return SettingsToJson(from.GetMessage(message, &field));
+      return SettingsToJson(list ? from.GetRepeatedMessage(message, &field, index)
+                                 : from.GetMessage(message, &field));
   }
 }
 
@@ -102,6 +103,21 @@ void FindChanges(const std::string& key, const Json& before, const Json& after,
     changes.push_back(absl::StrCat(key, " was ", before.is_null() ? "unset" : ToText(before),
                                    " and is now ", after.is_null() ? "unset" : ToText(after)));
   }
+}
+
+// SettingsToJson, less the settings that may change.
+Json FixedSettings(const Message& message) {
+  Json values = SettingsToJson(message);
+  const Descriptor& schema = *message.GetDescriptor();
+  for (int i = 0; i < schema.field_count(); ++i) {
+    const FieldDescriptor& field = *schema.field(i);
+    if (Rules(field).may_change()) {
+      values.erase(KeyName(field));
+    } else if (IsSection(field)) {
+      values[KeyName(field)] = FixedSettings(message.GetReflection()->GetMessage(message, &field));
+    }
+  }
+  return values;
 }
 
 // ---- Into messages ----
@@ -189,7 +205,10 @@ absl::Status BindValue(const Json& value, const std::string& key, Message& messa
                        const FieldDescriptor& field) {
   switch (field.cpp_type()) {
     case FieldDescriptor::CPPTYPE_MESSAGE:
-      return BindSettings(value, key, {message.GetReflection()->MutableMessage(&message, &field)});
+      return BindSettings(
+          value, key,
+          {field.is_repeated() ? message.GetReflection()->AddMessage(&message, &field)
+                               : message.GetReflection()->MutableMessage(&message, &field)});
     case FieldDescriptor::CPPTYPE_ENUM:
       return BindChoice(value, key, message, field);
     case FieldDescriptor::CPPTYPE_STRING:
@@ -307,12 +326,7 @@ Json SettingsToJson(const Message& message) {
 
 std::vector<std::string> ForbiddenChanges(const Message& before, const Message& after) {
   std::vector<std::string> changes;
-  const Descriptor& schema = *before.GetDescriptor();
-  for (int i = 0; i < schema.field_count(); ++i) {
-    const FieldDescriptor& field = *schema.field(i);
-    if (Rules(field).may_change()) continue;
-    FindChanges(KeyName(field), FieldToJson(before, field), FieldToJson(after, field), changes);
-  }
+  FindChanges("", FixedSettings(before), FixedSettings(after), changes);
   return changes;
 }
 

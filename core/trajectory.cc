@@ -23,13 +23,14 @@ ColumnSpec PerMember(const EnvSpec& spec, int group, std::string_view name, Dtyp
 }
 
 std::vector<ColumnSpec> FrameColumns(const EnvSpec& spec) {
-  std::vector<ColumnSpec> columns = {PerAgent(spec, "active", Dtype::kUint8),
-                                     {.name = "state", .width = spec.state_size}};
+  std::vector<ColumnSpec> columns = {
+      PerAgent(spec, "active", Dtype::kUint8),
+      {.name = "state", .dtype = spec.state.dtype, .width = spec.state.size()}};
   for (int g = 0; const AgentGroup& group : spec.groups) {
     columns.push_back(
         PerMember(spec, g, "observation", group.observation.dtype, group.observation.size()));
     columns.push_back(PerMember(spec, g++, "action_mask", Dtype::kUint8,
-                                group.masked ? group.action.outputs() : 0));
+                                group.masked ? group.action.logits() : 0));
   }
   return columns;
 }
@@ -39,7 +40,8 @@ std::vector<ColumnSpec> DecisionColumns(const EnvSpec& spec) {
   for (int g = 0; const AgentGroup& group : spec.groups) {
     const Dtype dtype = group.action.continuous() ? Dtype::kFloat32 : Dtype::kInt32;
     columns.push_back(PerMember(spec, g, "action", dtype, group.action.size()));
-    columns.push_back(PerMember(spec, g++, "log_prob", Dtype::kFloat32, group.action.heads()));
+    columns.push_back(PerMember(spec, g, "log_prob", Dtype::kFloat32, group.action.heads()));
+    columns.push_back(PerMember(spec, g++, "memory", Dtype::kFloat32, spec.memory_size));
   }
   return columns;
 }
@@ -54,7 +56,7 @@ Decisions::Decisions(const EnvSpec& spec, std::pmr::memory_resource* memory)
 
 Outcomes::Outcomes(const EnvSpec& spec)
     : Table({PerAgent(spec, "reward", Dtype::kFloat32),
-             PerAgent(spec, "terminated", Dtype::kUint8),
+             PerAgent(spec, "exits", Dtype::kUint8),
              {.name = "ending", .dtype = Dtype::kUint8, .width = 1}},
             std::pmr::get_default_resource()) {}
 
@@ -101,6 +103,16 @@ void Trajectory::IndexEndings() {
   }
   finals.Resize(std::ssize(endings));
   episodes.Resize(std::ssize(endings));
+}
+
+void Trajectory::DropAbandonedEpisodes() {
+  int64_t kept = 0;
+  for (int64_t episode = 0; episode < std::ssize(endings); ++episode) {
+    if (ending(endings[episode].step, endings[episode].lane) == Ending::kAbandoned) continue;
+    if (kept < episode) episodes.CopyRows(kept, episodes, episode);
+    ++kept;
+  }
+  episodes.Resize(kept);
 }
 
 int64_t Trajectory::EpisodeAt(Moment moment) const {

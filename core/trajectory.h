@@ -24,13 +24,13 @@ class Frames : public Table {
   // uint8 [agent]: 1 for those who act now. That covers turns, deaths and late arrivals.
   Column& active() { return columns_[0]; }
   const Column& active() const { return columns_[0]; }
-  // float [state_size]
+  // float or uint8 [state]
   Column& state() { return columns_[1]; }
   const Column& state() const { return columns_[1]; }
   // float or uint8 [member][observation]
   Column& observation(int group) { return columns_[2 + 2 * group]; }
   const Column& observation(int group) const { return columns_[2 + 2 * group]; }
-  // uint8 [member][outputs]: 1 for a legal action. Empty unless the group is masked.
+  // uint8 [member][logit]: 1 for a legal action. Empty unless the group is masked.
   Column& action_mask(int group) { return columns_[3 + 2 * group]; }
   const Column& action_mask(int group) const { return columns_[3 + 2 * group]; }
 };
@@ -43,17 +43,21 @@ class Decisions : public Table {
 
   // int32 or float [member][action]. A trajectory holds a continuous action as it was sampled,
   // before it was fitted to the environment's bounds.
-  Column& action(int group) { return columns_[2 * group]; }
-  const Column& action(int group) const { return columns_[2 * group]; }
+  Column& action(int group) { return columns_[3 * group]; }
+  const Column& action(int group) const { return columns_[3 * group]; }
   // float [member][head], under the policy that acted.
-  Column& log_prob(int group) { return columns_[2 * group + 1]; }
-  const Column& log_prob(int group) const { return columns_[2 * group + 1]; }
+  Column& log_prob(int group) { return columns_[3 * group + 1]; }
+  const Column& log_prob(int group) const { return columns_[3 * group + 1]; }
+  // float [member][memory_size]: the policy's recurrent state before it decided.
+  Column& memory(int group) { return columns_[3 * group + 2]; }
+  const Column& memory(int group) const { return columns_[3 * group + 2]; }
 };
 
 enum class Ending : uint8_t {
   kNone,
   kTerminated,  // the game is over, and nothing more can be earned
   kTruncated,   // play was cut off, as by a time limit
+  kAbandoned,   // the simulator was lost: truncated for learning, and in no score
 };
 
 // What came of a step.
@@ -64,9 +68,10 @@ class Outcomes : public Table {
   // float [agent]. An agent may be rewarded on a step in which it did not act.
   Column& reward() { return columns_[0]; }
   const Column& reward() const { return columns_[0]; }
-  // uint8 [agent]: 1 when this step was the agent's last, whether or not the episode goes on.
-  Column& terminated() { return columns_[1]; }
-  const Column& terminated() const { return columns_[1]; }
+  // Ending [agent]: for one whose last step this was, whether or not the episode goes on. If it
+  // was truncated, the next frame has its final observation.
+  Column& exits() { return columns_[1]; }
+  const Column& exits() const { return columns_[1]; }
   // One Ending, for the whole episode.
   Column& ending() { return columns_[2]; }
   const Column& ending() const { return columns_[2]; }
@@ -118,6 +123,8 @@ struct Trajectory {
 
   // Lists `endings` from `outcomes`, and sizes `finals` and `episodes` to match.
   void IndexEndings();
+  // Leaves in `episodes` only those that were played out, which then no longer match `endings`.
+  void DropAbandonedEpisodes();
   // Which of `endings` a moment is.
   int64_t EpisodeAt(Moment moment) const;
 

@@ -11,6 +11,9 @@ namespace troupe {
 // and was legal. The error names the environment, the agent and the field.
 absl::Status CheckTrajectory(const EnvSpec& spec, const Trajectory& trajectory);
 
+// The first of those checks, for one row.
+absl::Status CheckFinite(const EnvSpec& spec, const Table& table, int64_t row);
+
 // Whether that was its complaint.
 bool IsAboutNonFiniteNumber(const absl::Status& status);
 

@@ -52,6 +52,13 @@ int64_t FrameRows(const Trajectory& stretch, int length) {
 
 }  // namespace
 
+absl::Status CheckProtocol(int actors_version) {
+  if (actors_version == kProtocolVersion) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      absl::StrCat("the actor speaks protocol version ", actors_version, " and the learner ",
+                   kProtocolVersion, "; run the same release of Troupe on both"));
+}
+
 void EncodeTrajectory(const Trajectory& stretch, int length, v1::Trajectory& message) {
   message.mutable_slots()->Assign(stretch.slots.begin(), stretch.slots.end());
   message.set_first_step(stretch.first_step);

@@ -11,7 +11,9 @@
 namespace troupe {
 
 // Raise it with any change that an older actor or learner would misread.
-inline constexpr int kProtocolVersion = 2;
+inline constexpr int kProtocolVersion = 3;
+
+absl::Status CheckProtocol(int actors_version);
 
 // One step of all the slots must fit in a message, with a final frame and the one that follows.
 inline constexpr int64_t kMaxStepBytes = int64_t{256} << 20;

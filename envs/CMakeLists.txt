@@ -3,5 +3,28 @@ troupe_library(
   SOURCES params.cc registry.cc
           mpe/particle_env.cc mpe/simple_adversary.cc mpe/simple_push.cc mpe/simple_reference.cc
           mpe/simple_speaker_listener.cc mpe/simple_spread.cc mpe/simple_tag.cc mpe/world.cc
+          plugin/loader.cc
           probe/wait.cc
-  USES troupe_core)
+          python/bridge.cc python/records.cc python/worker.cc
+  USES troupe_core ${CMAKE_DL_LIBS})
+
+target_include_directories(troupe_envs PUBLIC plugin/include)
+install(DIRECTORY plugin/include/ TYPE INCLUDE)
+
+# The program carries the bridge's Python, as a zip file that an interpreter can run.
+set(python "${PROJECT_SOURCE_DIR}/python")
+set(host "${CMAKE_CURRENT_BINARY_DIR}/host")
+file(GLOB modules RELATIVE "${python}" "${python}/troupe_host/*.py" "${python}/troupe_policy/*.py")
+file(REMOVE_RECURSE "${host}")
+foreach(module ${modules})
+  string(REPLACE troupe_host/__main__ __main__ place "${module}")
+  configure_file("${python}/${module}" "${host}/${place}" COPYONLY)
+endforeach()
+execute_process(
+  COMMAND "${CMAKE_COMMAND}" -E tar cf ../host.zip --format=zip --mtime=2000-01-01 -- __main__.py troupe_host troupe_policy
+  WORKING_DIRECTORY "${host}" COMMAND_ERROR_IS_FATAL ANY)
+file(READ "${host}.zip" bytes HEX)
+string(REGEX REPLACE ".." "0x\\0," bytes "${bytes}")
+file(CONFIGURE OUTPUT generated/python_host.h CONTENT "constexpr unsigned char kPythonHost[] = {@bytes@};")
+set_source_files_properties(python/worker.cc PROPERTIES COMPILE_OPTIONS
+                            "-isystem${CMAKE_CURRENT_BINARY_DIR}/generated")

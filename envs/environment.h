@@ -46,7 +46,8 @@ class Environment {
   virtual absl::Status Reset(absl::Span<const EpisodeStart> starts, Rows<Frames> frames) = 0;
 
   // Moves every lane one step, and writes every column of their outcomes and next frames. Actions
-  // are legal and within bounds, and those of inactive agents mean nothing.
+  // are legal and within bounds, and those of inactive agents mean nothing. So does the frame that
+  // follows Ending::kAbandoned.
   virtual absl::Status Step(const Decisions& decisions, Rows<Outcomes> outcomes,
                             Rows<Frames> next) = 0;
 

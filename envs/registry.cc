@@ -3,10 +3,14 @@
 #include <array>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "core/setting_error.h"
 #include "envs/mpe/scenarios.h"
+#include "envs/plugin/loader.h"
 #include "envs/probe/wait.h"
+#include "envs/python/bridge.h"
+#include "troupe/v1/config.pb.h"
 
 namespace troupe {
 
@@ -24,13 +28,62 @@ absl::Span<const EnvEntry> RegisteredEnvironments() {
   return kEntries;
 }
 
-MadeEnvironment MakeEnvironment(std::string_view name, std::string_view params) {
+absl::Span<const EnvFamily> EnvFamilies() {
+  static constexpr auto kFamilies = std::to_array<EnvFamily>({
+      {"pettingzoo:", "./FILE.py", "yours, from a file, a module or PettingZoo's registry", true,
+       MakePythonEnvironment},
+      {"gymnasium:", "ID", "yours, with one agent or a tuple of them", true, MakePythonEnvironment},
+      {"plugin:", "./LIBRARY.so", "yours, in C or C++", false, LoadPlugin},
+  });
+  return kFamilies;
+}
+
+const EnvFamily* FamilyOf(std::string_view name) {
+  for (const EnvFamily& family : EnvFamilies()) {
+    if (absl::StartsWithIgnoreCase(name, family.prefix)) return &family;
+  }
+  return nullptr;
+}
+
+bool IsInPython(std::string_view name) {
+  const EnvFamily* family = FamilyOf(name);
+  return family != nullptr && family->python;
+}
+
+MadeEnvironment MakeEnvironment(const v1::EnvConfig& config) {
+  const std::string& name = config.name();
+  if (const EnvFamily* family = FamilyOf(name)) {
+    const std::string_view target =
+        absl::StripAsciiWhitespace(std::string_view(name).substr(family->prefix.size()));
+    if (target.empty()) {
+      return SettingError("env.name", "env.name is incomplete; write it as in ", family->prefix,
+                          family->example);
+    }
+    v1::EnvConfig spelt = config;
+    spelt.set_name(absl::StrCat(family->prefix, target));
+    return family->make(spelt);
+  }
   std::vector<std::string> names;
   for (const EnvEntry& entry : RegisteredEnvironments()) {
-    if (absl::EqualsIgnoreCase(entry.name, name)) return entry.make(entry.name, params);
+    if (absl::EqualsIgnoreCase(entry.name, name)) return entry.make(entry.name, config.params());
     names.emplace_back(entry.name);
   }
-  return SettingError("env.name", "unknown environment \"", name, "\"; ", Suggest(name, names));
+  const size_t colon = name.find(':');
+  for (const EnvFamily& family : EnvFamilies()) {
+    names.push_back(absl::StrCat(
+        family.prefix, colon == std::string::npos ? family.example : name.substr(colon + 1)));
+  }
+  const std::string advice = name.ends_with(".py") && colon == std::string::npos
+                                 ? absl::StrCat("did you mean \"pettingzoo:", name, "\"?")
+                                 : Suggest(name, names);
+  return SettingError("env.name", "unknown environment \"", name, "\"; ", advice);
+}
+
+MadeEnvironment MakeEnvironment(std::string_view name, std::string_view params) {
+  v1::EnvConfig config;
+  config.set_name(name);
+  config.set_params(params);
+  return MakeEnvironment(config);
 }
 
 }  // namespace troupe

@@ -8,9 +8,11 @@ troupe_library(
 troupe_library(
   algorithms
   SOURCES algorithm.cc
-          ppo/advantage.cc ppo/critic.cc ppo/loss.cc ppo/ppo.cc ppo/ppo_policy.cc ppo/value_normalizer.cc
+          ppo/advantage.cc ppo/critic.cc ppo/critic_memory.cc ppo/extension.cc ppo/loss.cc ppo/ppo.cc
+          ppo/ppo_policy.cc
           tensors/adam.cc tensors/compute.cc tensors/cpu.cc tensors/descent.cc tensors/device_batch.cc
-          tensors/fused_dense.cc tensors/heads.cc tensors/network.cc tensors/state.cc
+          tensors/fused_dense.cc tensors/gru.cc tensors/heads.cc tensors/network.cc tensors/normalizer.cc
+          tensors/state.cc tensors/trainee.cc
   USES troupe_learning libtorch)
 if(TROUPE_TORCH_WHEEL)
   # The kernel is compiled at run time, so the program carries its text.
@@ -31,5 +33,8 @@ troupe_library(learner_service SOURCES monitor_link.cc service.cc USES troupe_le
 add_library(troupe_learner_main OBJECT learner.cc main.cc)
 target_link_libraries(troupe_learner_main PUBLIC troupe_learner_service)
 
-add_executable(troupe-learner)
+# Adding a file to the folder changes the folder, and so configures again.
+file(GLOB extensions "${PROJECT_SOURCE_DIR}/extensions/*.cc")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/extensions")
+add_executable(troupe-learner ${extensions})
 target_link_libraries(troupe-learner PRIVATE troupe_learner_main troupe_algorithms)

@@ -7,9 +7,9 @@ namespace troupe {
 absl::StatusOr<std::unique_ptr<Algorithm>> MakeAlgorithm(const RunPlan& plan) {
   switch (plan.config.algorithm().name()) {
     case v1::ALGORITHM_NAME_MAPPO:
-      return MakePpo(plan, CriticScope::kGlobal);
+
     case v1::ALGORITHM_NAME_IPPO:
-      return MakePpo(plan, CriticScope::kLocal);
+      return MakePpo(plan);
     default:
       return absl::InvalidArgumentError("algorithm.name is required");
   }

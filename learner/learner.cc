@@ -18,6 +18,7 @@
 #include "learner/scoreboard.h"
 #include "learner/service.h"
 #include "learner/trainer.h"
+#include "play/stored_run.h"
 
 namespace troupe {
 namespace {
@@ -73,7 +74,7 @@ absl::Status SaveAtLast(Saver& saver, const Snapshot& snapshot) {
 
 absl::Status RunLearner(const LearnerOptions& options) {
   const RunDirectory directory(options.run_directory);
-  TROUPE_ASSIGN_OR_RETURN(const RunPlan plan, LoadRunPlan(directory.config()));
+  TROUPE_ASSIGN_OR_RETURN(const RunPlan plan, LoadStoredPlan(directory));
   TROUPE_ASSIGN_OR_RETURN(const Credentials credentials,
                           LoadCredentials(options.credentials, Role::kLearner));
   TROUPE_ASSIGN_OR_RETURN(const std::unique_ptr<Algorithm> algorithm, MakeAlgorithm(plan));
@@ -92,6 +93,7 @@ absl::Status RunLearner(const LearnerOptions& options) {
                  .gathering = options.supervised ? absl::ZeroDuration() : kGathering,
                  .by_speed = !options.supervised});
   Venue venue(plan, incarnation, rounds, metrics);
+  venue.logs_faults = !options.supervised;
   LearnerService service(venue, scoreboard, saver);
   TROUPE_RETURN_IF_ERROR(metrics.Serve(options.metrics_address));
   TROUPE_ASSIGN_OR_RETURN(const std::unique_ptr<RpcServer> server,

@@ -1,6 +1,7 @@
 #include "learner/minibatches.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace troupe {
 
@@ -30,6 +31,46 @@ std::vector<int32_t> RowsWithTransitions(const Links& links) {
     }
   }
   return rows;
+}
+
+Succession SuccessionOfDecisions(const Batch& batch, absl::Span<const int> agents) {
+  const auto count = static_cast<int32_t>(agents.size());
+  return {.table_rows = batch.links.rows() * count,
+          .streams = int64_t{batch.trajectory.lane_count()} * count,
+          .follows = [&links = batch.links, agents, count](int32_t earlier, int32_t later) {
+            const int agent = agents[earlier % count];
+            return links.link().Row<Link>(earlier / count)[agent] == Link::kNext &&
+                   links.next_frame().Row<int32_t>(earlier / count)[agent] == later / count;
+          }};
+}
+
+Succession SuccessionOfSteps(const Batch& batch) {
+  const int slots = batch.trajectory.lane_count();
+  return {.table_rows = batch.links.rows(),
+          .streams = slots,
+          .follows = [&batch, slots](int32_t earlier, int32_t later) {
+            return later == earlier + slots && earlier / slots >= batch.lead_steps &&
+                   batch.trajectory.ending(earlier / slots, earlier % slots) == Ending::kNone;
+          }};
+}
+
+Chunks CutIntoChunks(absl::Span<const int32_t> samples, const Succession& succession, int span) {
+  const int64_t streams = succession.streams;
+  std::vector<int64_t> next(streams + 1);
+  for (const int32_t sample : samples) ++next[sample % streams + 1];
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  Chunks chunks{std::vector<int32_t>(samples.size()), std::vector<float>(succession.table_rows)};
+  for (const int32_t sample : samples) chunks.samples[next[sample % streams]++] = sample;
+
+  for (size_t i = 1; i < samples.size(); ++i) {
+    const int32_t earlier = chunks.samples[i - 1];
+    const int32_t later = chunks.samples[i];
+    if (earlier % streams == later % streams && succession.follows(earlier, later))
+      chunks.follows[later] = 1;
+  }
+  for (size_t i = 0; chunks.samples.size() % span != 0; ++i)
+    chunks.samples.push_back(chunks.samples[i]);
+  return chunks;
 }
 
 int64_t MinibatchStart(int64_t samples, int minibatches, int index) {

@@ -36,6 +36,12 @@ Reception::Reception(Venue& venue, std::function<void(v1::PlayResponse)> send)
     : venue_(venue), send_(std::move(send)), stretch_(venue.plan.env) {}
 
 absl::Status Reception::Receive(const v1::PlayRequest& request) {
+  if (request.has_fault()) {
+    if (venue_.logs_faults) LogWarning(name(), " failed: ", Printable(request.fault()));
+    if (IsAboutNonFiniteNumber(absl::DataLossError(request.fault()))) venue_.non_finite.Increment();
+    Leave();
+    return absl::FailedPreconditionError("its environment has failed");
+  }
   absl::Status status;
   if (request.message_case() != expected_) {
     status = InvalidArgument("an actor sends Hello, then Ready, then only trajectories");
@@ -65,11 +71,7 @@ bool Reception::Leave() {
 absl::Status Reception::Greet(const v1::Hello& hello) {
   name_ = Quote(hello.name());
   returning_ = hello.returning();
-  if (hello.protocol_version() != kProtocolVersion) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        "the actor speaks protocol version ", hello.protocol_version(), " and the learner ",
-        kProtocolVersion, "; run the same release of Troupe on both"));
-  }
+  TROUPE_RETURN_IF_ERROR(CheckProtocol(hello.protocol_version()));
   v1::PlayResponse response;
   response.mutable_welcome()->set_incarnation(venue_.incarnation);
   *response.mutable_welcome()->mutable_config() = venue_.plan.config;

@@ -26,6 +26,7 @@ struct Venue {
   Roster roster;
   prometheus::Counter& refusals;
   prometheus::Counter& non_finite;
+  bool logs_faults = true;  // not where the actors' own logs go to the same place
 };
 
 // Not thread-safe, but `send` is called from any thread, and must not block.

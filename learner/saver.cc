@@ -41,8 +41,8 @@ absl::Status Saver::ReadRun(absl::FunctionRef<bool(const Path&, std::string_view
     if (checkpoints.empty() || !Exists(directory_.summary()))
       return absl::UnavailableError("the run has no checkpoint yet");
     for (const Path& path :
-         {directory_.marker(), directory_.config(), checkpoints.front(), directory_.weights(),
-          directory_.summary(), directory_.metrics(), directory_.alarms()}) {
+         {directory_.marker(), directory_.config(), directory_.env_spec(), checkpoints.front(),
+          directory_.weights(), directory_.summary(), directory_.metrics(), directory_.alarms()}) {
       if (!Exists(path)) continue;
       TROUPE_ASSIGN_OR_RETURN(File file, File::Open(path, O_RDONLY));
       files.emplace_back(path.lexically_relative(directory_.root()), std::move(file));

@@ -94,6 +94,7 @@ absl::StatusOr<Trainer::Intake> Trainer::TakeIn(int64_t round, const std::functi
       const absl::Time start = absl::Now();
       Batch& batch = *batches_[round % batches_.size()];
       transitions_.Close(batch);
+      batch.trajectory.DropAbandonedEpisodes();
       TROUPE_ASSIGN_OR_RETURN(Algorithm::Update update, algorithm_.Prepare(batch, round));
       return Intake{&batch, std::move(update), absl::Now() - start};
     }

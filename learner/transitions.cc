@@ -5,6 +5,14 @@
 
 namespace troupe {
 
+namespace {
+
+Link LinkOf(Ending ending) {
+  return ending == Ending::kTerminated ? Link::kTerminated : Link::kTruncated;
+}
+
+}  // namespace
+
 Links::Links(const EnvSpec& spec, std::pmr::memory_resource* memory)
     : Table({{.name = "link", .dtype = Dtype::kUint8, .width = spec.agent_count()},
              {.name = "reward", .dtype = Dtype::kFloat32, .width = spec.agent_count()},
@@ -23,6 +31,7 @@ void Transitions::Close(Batch& batch) {
   batch.links.Resize(round.decisions.rows());
   batch.links.ZeroRows(0, round.row(batch.lead_steps, 0));
   open_.resize(slots * agents_, kNone);
+  batch.carried.clear();
   if (const Batch* previous = std::exchange(previous_, &batch)) Carry(*previous, batch);
 
   constexpr int64_t kLeastShardDecisions = 1 << 18;  // about two milliseconds' work
@@ -54,14 +63,17 @@ void Transitions::Carry(const Batch& previous, Batch& batch) {
       const int64_t row = round.row(carried++, slot);
       round.frames.CopyRows(row, previous.trajectory.frames, open);
       round.decisions.CopyRows(row, previous.trajectory.decisions, open);
+      batch.carried.push_back({row, open});
       batch.links.reward().Row<float>(row)[agent] = previous.links.reward().Row<float>(open)[agent];
       open = row;
     }
-    if (carried == 0) continue;
-    if (*round.lanes.restarted().Row<uint8_t>(slot) != 0) {
+    const int64_t last_frame = previous.trajectory.row(previous.trajectory.steps, slot);
+    if (*round.lanes.restarted().Row<uint8_t>(slot) == 0) {
+      batch.carried.push_back({round.row(batch.lead_steps, slot), last_frame});
+    } else if (carried > 0) {
       // The slot moved, and its episode was cut short where the previous round stopped.
-      round.frames.AppendRows(previous.trajectory.frames,
-                              previous.trajectory.row(previous.trajectory.steps, slot));
+      batch.carried.push_back({round.frames.rows(), last_frame});
+      round.frames.AppendRows(previous.trajectory.frames, last_frame);
       End(slot, nullptr, Link::kTruncated, round.frames.rows() - 1, batch.links);
     }
   }
@@ -74,7 +86,7 @@ void Transitions::CloseStep(int step, int first_slot, int end_slot, Batch& batch
   const int64_t first_row = round.row(step, 0);
   const auto* active = round.frames.active().Row<uint8_t>(first_row);
   const auto* reward = round.outcomes.reward().Row<float>(first_row);
-  const auto* terminated = round.outcomes.terminated().Row<uint8_t>(first_row);
+  const auto* exits = round.outcomes.exits().Row<Ending>(first_row);
   const auto* ending = round.outcomes.ending().Row<Ending>(first_row);
   auto* earned = batch.links.reward().Row<float>(0);
   int64_t final_frame = round.row(round.steps + 1, 0) + round.EpisodeAt({step, first_slot});
@@ -82,36 +94,40 @@ void Transitions::CloseStep(int step, int first_slot, int end_slot, Batch& batch
   batch.links.ZeroRows(first_row + first_slot, end_slot - first_slot);
   for (int slot = first_slot; slot < end_slot; ++slot) {
     const int64_t first = slot * agents_;
-    bool any_terminated = false;
+    bool any_exit = false;
     for (int agent = 0; agent < agents_; ++agent) {
       int64_t& open = open_[first + agent];
       if (active[first + agent] != 0) open = first_row + slot;
       if (open != kNone) earned[open * agents_ + agent] += reward[first + agent];
-      any_terminated |= terminated[first + agent] != 0;
+      any_exit |= exits[first + agent] != Ending::kNone;
     }
-    if (any_terminated) End(slot, terminated + first, Link::kTerminated, 0, batch.links);
+    const int64_t next = ending[slot] == Ending::kNone ? first_row + slots + slot : final_frame++;
+    if (any_exit) Dismiss(slot, exits + first, next, batch.links);
     if (ending[slot] == Ending::kNone) {
-      End(slot, active + slots * agents_ + first, Link::kNext, first_row + slots + slot,
-          batch.links);
+      End(slot, active + slots * agents_ + first, Link::kNext, next, batch.links);
     } else {
-      const Link link = ending[slot] == Ending::kTruncated ? Link::kTruncated : Link::kTerminated;
-      End(slot, nullptr, link, final_frame++, batch.links);
+      End(slot, nullptr, LinkOf(ending[slot]), next, batch.links);
     }
   }
 }
 
-void Transitions::End(int slot, const uint8_t* whose, Link link, int64_t next_frame, Links& links) {
-  const int64_t agents = agents_;
-  int64_t* open = &open_[slot * agents];
-  auto* kinds = links.link().Row<Link>(0);
-  auto* next_frames = links.next_frame().Row<int32_t>(0);
-  for (int agent = 0; agent < agents; ++agent) {
-    if (open[agent] == kNone || (whose != nullptr && whose[agent] == 0)) continue;
-    const int64_t at = open[agent] * agents + agent;
-    kinds[at] = link;
-    next_frames[at] = static_cast<int32_t>(next_frame);
-    open[agent] = kNone;
+void Transitions::Dismiss(int slot, const Ending* exits, int64_t next_frame, Links& links) {
+  for (int agent = 0; agent < agents_; ++agent) {
+    if (exits[agent] != Ending::kNone) EndOne(slot, agent, LinkOf(exits[agent]), next_frame, links);
   }
+}
+
+void Transitions::End(int slot, const uint8_t* whose, Link link, int64_t next_frame, Links& links) {
+  for (int agent = 0; agent < agents_; ++agent) {
+    if (whose == nullptr || whose[agent] != 0) EndOne(slot, agent, link, next_frame, links);
+  }
+}
+
+inline void Transitions::EndOne(int slot, int agent, Link link, int64_t next_frame, Links& links) {
+  const int64_t open = std::exchange(open_[slot * agents_ + agent], kNone);
+  if (open == kNone) return;
+  links.next_frame().Row<int32_t>(open)[agent] = static_cast<int32_t>(next_frame);
+  links.link().Row<Link>(open)[agent] = link;
 }
 
 }  // namespace troupe

@@ -48,6 +48,13 @@ struct Batch {
   Trajectory trajectory;
   int lead_steps = 0;
   Links links;
+
+  // The frames that the previous batch had too.
+  struct Carried {
+    int64_t row;
+    int64_t earlier_row;
+  };
+  std::vector<Carried> carried;
 };
 
 // Every decision closes in exactly one batch, however many rounds later. Not thread-safe.
@@ -65,8 +72,11 @@ class Transitions {
   int LeadSteps() const;
   void Carry(const Batch& previous, Batch& batch);
   void CloseStep(int step, int first_slot, int end_slot, Batch& batch);
+  // Ends the open transitions of those who leave. `next_frame` has their final observations.
+  void Dismiss(int slot, const Ending* exits, int64_t next_frame, Links& links);
   // Ends a slot's open transitions: those of the agents flagged in `whose`, or all if it is null.
   void End(int slot, const uint8_t* whose, Link link, int64_t next_frame, Links& links);
+  void EndOne(int slot, int agent, Link link, int64_t next_frame, Links& links);
 
   int64_t agents_;
   ThreadPool pool_;

@@ -1,4 +1,5 @@
-troupe_library(nn SOURCES categorical.cc dense.cc network.cc weights.cc USES troupe_core hwy::hwy)
+troupe_library(nn SOURCES categorical.cc dense.cc inference.cc network.cc pointwise.cc weights.cc
+               USES troupe_core hwy::hwy)
 
 # On x86 that leaves AVX-512, AVX2 and SSE2: the other targets add nothing to float32 arithmetic. The
 # kernels keep vectors in arrays, which rules out those of unknown size.

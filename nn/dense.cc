@@ -24,26 +24,6 @@ using Layers = absl::Span<const Layer>;
 // A multiple of every block's height.
 constexpr int kTileRows = 96;
 
-// x P(x^2) / Q(x^2), a minimax fit on [0, 8] with a relative error of 1.5e-7 before rounding. The
-// multiply-add units are the bottleneck, so Q is monic and the clamp compares bits as integers.
-HWY_INLINE Vector Tanh(Vector value) {
-  const Floats d;
-  const hn::RebindToSigned<Floats> ints;
-  const hn::RebindToUnsigned<Floats> uints;
-  const auto capped = hn::Min(hn::BitCast(ints, value), hn::BitCast(ints, hn::Set(d, 8.0F)));
-  const Vector x =
-      hn::BitCast(d, hn::Min(hn::BitCast(uints, capped), hn::BitCast(uints, hn::Set(d, -8.0F))));
-  const Vector square = hn::Mul(x, x);
-  Vector p = hn::MulAdd(square, hn::Set(d, 46.39704663F), hn::Set(d, 11951.08361F));
-  Vector q =
-      hn::MulAdd(square, hn::Add(square, hn::Set(d, 967.6132937F)), hn::Set(d, 96374.01694F));
-  p = hn::MulAdd(square, p, hn::Set(d, 522806.0079F));
-  q = hn::MulAdd(square, q, hn::Set(d, 1870550.544F));
-  p = hn::MulAdd(square, p, hn::Set(d, 4043243.208F));
-  q = hn::MulAdd(square, q, hn::Set(d, 4043243.208F));
-  return hn::Div(hn::Mul(x, p), q);
-}
-
 // Calls visit(offset) for each vector of a tile. Padding is included, which makes it one long loop.
 template <typename Visit>
 HWY_INLINE void ForEachVector(const Layer& layer, int rows, const Visit& visit) {
@@ -124,12 +104,25 @@ const float* InputTile(const DenseInput& input, int64_t width, int64_t first, in
   return gathered.data();
 }
 
-// Two tiles of any layer's inputs or outputs, for one to be computed from the other.
-std::pair<float*, float*> ScratchTiles(Layers layers) {
-  int64_t widest = 0;
-  for (const Layer& layer : layers) {
-    widest = std::max<int64_t>({widest, layer.input_stride, layer.output_stride});
+HWY_INLINE void CopyTile(const Strided<const float>& from, int rows, int outputs,
+                         const DenseOutput& to) {
+  if (from.output_stride == 1 && to.output_stride == 1) {
+    for (int row = 0; row < rows; ++row)
+      std::copy_n(from.data + row * from.row_stride, outputs, to.data + row * to.row_stride);
+    return;
   }
+  for (int o = 0; o < outputs; ++o) {
+    const float* source = from.data + o * from.output_stride;
+    float* target = to.data + o * to.output_stride;
+    for (int row = 0; row < rows; ++row)
+      target[row * to.row_stride] = source[row * from.row_stride];
+  }
+}
+
+// Two tiles of any layer's inputs or outputs, for one to be computed from the other.
+std::pair<float*, float*> ScratchTiles(Layers layers, bool with_input) {
+  int64_t widest = with_input ? layers.front().input_stride : 0;
+  for (const Layer& layer : layers) widest = std::max<int64_t>(widest, layer.output_stride);
   thread_local hwy::AlignedVector<float> scratch;
   scratch.resize(std::max<size_t>(scratch.size(), 2 * widest * kTileRows));
   return {scratch.data(), scratch.data() + widest * kTileRows};
@@ -138,9 +131,9 @@ std::pair<float*, float*> ScratchTiles(Layers layers) {
 }  // namespace
 
 // The tape holds tile after tile, and within a tile layer after layer.
-void ForwardTiles(Layers layers, const float* packed, const DenseInput& input, float* output,
-                  int64_t output_stride, float* tape) {
-  auto [scratch, spare] = ScratchTiles(layers);
+void ForwardTiles(Layers layers, const float* packed, const DenseInput& input,
+                  const DenseOutput& output, float* tape) {
+  auto [scratch, spare] = ScratchTiles(layers, /*with_input=*/false);
   const Layer& head = layers.back();
   for (int64_t first = 0; first < input.rows; first += kTileRows) {
     const int rows = static_cast<int>(std::min<int64_t>(kTileRows, input.rows - first));
@@ -166,10 +159,8 @@ void ForwardTiles(Layers layers, const float* packed, const DenseInput& input, f
       x_stride = layer.output_stride;
       std::swap(scratch, spare);
     }
-    for (int o = 0; o < head.outputs; ++o) {
-      float* out = output + o * output_stride + first;
-      for (int row = 0; row < rows; ++row) out[row] = x[row * x_stride + o];
-    }
+    CopyTile({x, x_stride, 1}, rows, head.outputs,
+             {output.data + first * output.row_stride, output.row_stride, output.output_stride});
   }
 }
 
@@ -177,16 +168,14 @@ void ForwardTiles(Layers layers, const float* packed, const DenseInput& input, f
 // by_input, because the caller's input is not padded, and the others' to by_output, which wastes no
 // lanes on a narrow head.
 void BackwardTiles(Layers layers, const float* packed, const DenseInput& input, const float* tape,
-                   const float* output_gradient, float* sums, float* input_gradient) {
-  auto [dy, dx] = ScratchTiles(layers);
+                   const Strided<const float>& given, float* sums, float* input_gradient) {
+  auto [dy, dx] = ScratchTiles(layers, /*with_input=*/input_gradient != nullptr);
   const Layer& head = layers.back();
   const int inputs = layers.front().inputs;
   for (int64_t first = 0; first < input.rows; first += kTileRows) {
     const int rows = static_cast<int>(std::min<int64_t>(kTileRows, input.rows - first));
-    for (int o = 0; o < head.outputs; ++o) {
-      const float* given = output_gradient + o * input.rows + first;
-      for (int row = 0; row < rows; ++row) dy[row * head.output_stride + o] = given[row];
-    }
+    CopyTile({given.data + first * given.row_stride, given.row_stride, given.output_stride}, rows,
+             head.outputs, {dy, head.output_stride, 1});
     Deactivate(head, rows, nullptr, dy, sums + head.bias);
     for (int l = static_cast<int>(layers.size()) - 1; l >= 0; --l) {
       const Layer& layer = layers[l];
@@ -262,8 +251,7 @@ int PaddedStride(int width) {
 
 }  // namespace
 
-DenseStack::DenseStack(const NetworkShape& shape) {
-  const std::vector<ParameterSlice> slices = shape.Parameters();
+DenseStack::DenseStack(const DenseShape& shape) {
   const auto reserve = [this](int64_t size) {
     return std::exchange(packed_size_, packed_size_ + size);
   };
@@ -277,7 +265,7 @@ DenseStack::DenseStack(const NetworkShape& shape) {
                        .activation = dense.activation,
                        .input_stride = input_stride,
                        .output_stride = output_stride,
-                       .parameters = slices[2 * layers_.size()].offset,
+                       .parameters = shape.offset(layers_.size()),
                        .by_input = reserve(int64_t{inputs} * output_stride),
                        .by_output = reserve(int64_t{dense.outputs} * input_stride),
                        .bias = reserve(output_stride),
@@ -300,13 +288,13 @@ void DenseStack::Pack(const float* parameters, float* packed) const {
   }
 }
 
-void DenseStack::Forward(const float* packed, const DenseInput& input, float* output,
-                         int64_t output_stride, float* tape) const {
-  HWY_DYNAMIC_DISPATCH(ForwardTiles)(layers_, packed, input, output, output_stride, tape);
+void DenseStack::Forward(const float* packed, const DenseInput& input, const DenseOutput& output,
+                         float* tape) const {
+  HWY_DYNAMIC_DISPATCH(ForwardTiles)(layers_, packed, input, output, tape);
 }
 
 void DenseStack::Backward(const float* packed, const DenseInput& input, const float* tape,
-                          const float* output_gradient, float* parameter_gradient,
+                          const Strided<const float>& output_gradient, float* parameter_gradient,
                           float* input_gradient) const {
   thread_local hwy::AlignedVector<float> sums;
   sums.assign(packed_size_, 0.0F);

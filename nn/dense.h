@@ -16,15 +16,26 @@ struct DenseInput {
   const int32_t* selection = nullptr;
 };
 
+// Where a row's outputs go, or their gradients come from.
+template <typename Number>
+struct Strided {
+  // [row][output], for another layer to read.
+  static Strided Rows(Number* data, int64_t outputs) { return {data, outputs, 1}; }
+  // [output][stride], so that what follows can vectorise along the long axis.
+  static Strided Columns(Number* data, int64_t stride) { return {data, 1, stride}; }
+
+  Number* data;
+  int64_t row_stride;
+  int64_t output_stride;
+};
+using DenseOutput = Strided<float>;
+
 // Takes a tile of rows through all the layers while it is in cache. A row's output does not depend
-// on the other rows or on their number.
-//
-// Outputs are [outputs][rows], so that what follows can vectorise along
-// the long axis. The object is immutable and the caller owns every buffer, so threads can share it.
+// on the other rows or on their number. The object is immutable and the caller owns every buffer,
+// so threads can share it.
 class DenseStack {
  public:
-  // The last layer must have no activation.
-  explicit DenseStack(const NetworkShape& shape);
+  explicit DenseStack(const DenseShape& shape);
 
   int inputs() const { return layers_.front().inputs; }
   int outputs() const { return layers_.back().outputs; }
@@ -33,16 +44,17 @@ class DenseStack {
   // Floats of hidden activations that Forward leaves for Backward.
   int64_t tape_size(int64_t rows) const { return rows * tape_width_; }
 
-  // `parameters` are laid out as NetworkShape::Parameters says.
+  // `parameters` are laid out as DenseShape::offset says.
   void Pack(const float* parameters, float* packed) const;
 
-  // `tape` may be null, for inference. `output_stride` is the distance between two outputs' rows.
-  void Forward(const float* packed, const DenseInput& input, float* output, int64_t output_stride,
+  // `tape` may be null, for inference.
+  void Forward(const float* packed, const DenseInput& input, const DenseOutput& output,
                float* tape) const;
 
   // Overwrites `parameter_gradient` and, unless it is null, `input_gradient` as [rows][inputs].
+  // The last layer must have no activation.
   void Backward(const float* packed, const DenseInput& input, const float* tape,
-                const float* output_gradient, float* parameter_gradient,
+                const Strided<const float>& output_gradient, float* parameter_gradient,
                 float* input_gradient) const;
 
   // Where one layer's numbers are. Strides are padded to whole vectors, with zeros.

@@ -1,19 +1,36 @@
-// The description of a network, which the actor, the learner and the weights file share.
+// The description of a network, which the actor, the learner, the export and the weights file
+// share.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <variant>
 #include <vector>
+
+#include "nn/layers.h"
 
 namespace troupe {
 
-enum class Activation : uint8_t { kNone, kTanh, kRelu };
+// Dense layers in a row, which one kernel takes together.
+struct DenseShape {
+  int inputs = 0;
+  std::vector<DenseLayer> layers;
 
-struct DenseLayer {
-  int outputs = 0;
-  Activation activation = Activation::kNone;
+  int outputs() const { return layers.back().outputs; }
+  // Where a layer's weight starts among their parameters. Its bias follows.
+  int64_t offset(size_t layer) const;
+  int64_t parameter_count() const { return offset(layers.size()); }
+};
 
-  bool operator==(const DenseLayer&) const = default;
+// One step of running a network: some dense layers, or one of another kind.
+struct Stage {
+  std::variant<DenseShape, Convolution, LayerNorm, Gru, Standardization> work;
+  int64_t inputs = 0;
+  int64_t outputs = 0;
+  // Of its parameters, within the network's.
+  int64_t offset = 0;
+  int64_t size = 0;
 };
 
 // One named array within a network's flat buffer of parameters.
@@ -25,17 +42,34 @@ struct ParameterSlice {
 };
 
 struct NetworkShape {
+  static constexpr int64_t kMaxWidth = int64_t{1} << 28;
+
   int inputs = 0;
-  std::vector<DenseLayer> layers;
+  std::vector<Layer> layers;
   // Parameters that no layer uses and a head does: a Gaussian's log standard deviations.
   int log_stds = 0;
 
-  int outputs() const { return layers.back().outputs; }
+  // Each layer takes what it is given, at most one is a GRU, and the last is dense and linear.
+  bool IsSound() const;
 
-  // Each layer's weight [outputs][inputs] and bias, as torch.nn.Linear has them, and then log_std.
+  // Of the input, and then after each layer.
+  std::vector<int64_t> Widths() const;
+  int outputs() const { return static_cast<int>(Widths().back()); }
+  // Floats of recurrent state.
+  int memory_size() const { return Find<Gru>().value_or(Gru()).size; }
+  std::vector<Stage> Stages() const;
+
+  // Two for each layer, and then log_std.
   std::vector<ParameterSlice> Parameters() const;
   int64_t parameter_count() const;
 
+  template <typename Kind>
+  std::optional<Kind> Find() const {
+    for (const Layer& layer : layers) {
+      if (const Kind* found = std::get_if<Kind>(&layer)) return *found;
+    }
+    return std::nullopt;
+  }
   bool operator==(const NetworkShape&) const = default;
 };
 

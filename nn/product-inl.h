@@ -10,14 +10,10 @@
 #include <cstdint>
 
 #include "hwy/highway.h"
+#include "nn/vector-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace troupe::HWY_NAMESPACE {
-
-namespace hn = hwy::HWY_NAMESPACE;
-using Floats = hn::CappedTag<float, 16>;
-using Vector = hn::Vec<Floats>;
-inline constexpr int kLanes = hn::MaxLanes(Floats());
 
 // C = start + A B, where C is m x n and the sum runs over k.
 //

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
+#include <type_traits>
+#include <variant>
 
 #include "core/json.h"
 #include "core/run_directory.h"
@@ -13,13 +16,81 @@ namespace {
 
 constexpr std::array<std::string_view, 3> kActivationNames = {"none", "tanh", "relu"};
 
+// Each of these calls field(name, member) for what a layer's description holds, and returns its
+// type.
+std::string_view Fields(DenseLayer& layer, const auto& field) {
+  field("outputs", layer.outputs);
+  field("activation", layer.activation);
+  return "dense";
+}
+
+std::string_view Fields(Convolution& layer, const auto& field) {
+  field("height", layer.grid.height);
+  field("width", layer.grid.width);
+  field("channels", layer.grid.channels);
+  field("pixels", layer.grid.pixels);
+  field("count", layer.count);
+  field("filters", layer.filters);
+  field("kernel", layer.kernel);
+  field("stride", layer.stride);
+  field("padding", layer.padding);
+  field("activation", layer.activation);
+  return "convolution";
+}
+
+std::string_view Fields(LayerNorm& /*layer*/, const auto& /*field*/) { return "layer_norm"; }
+
+std::string_view Fields(Gru& layer, const auto& field) {
+  field("size", layer.size);
+  return "gru";
+}
+
+std::string_view Fields(Standardization& layer, const auto& field) {
+  field("first", layer.first);
+  field("count", layer.count);
+  return "standardization";
+}
+
+Json Describe(Layer layer) {
+  Json description = {{"type", nullptr}};
+  const auto write = [&]<typename T>(const char* name, const T& value) {
+    if constexpr (std::is_same_v<T, Activation>) {
+      description[name] = kActivationNames.at(static_cast<size_t>(value));
+    } else {
+      description[name] = value;
+    }
+  };
+  const std::string_view type = std::visit([&](auto& kind) { return Fields(kind, write); }, layer);
+  description["type"] = type;
+  return description;
+}
+
+template <size_t kKind = 0>
+std::optional<Layer> DecodeLayer(const Json& description) {
+  if constexpr (kKind == std::variant_size_v<Layer>) {
+    return std::nullopt;
+  } else {
+    std::variant_alternative_t<kKind, Layer> layer;
+    if (description.at("type") != Describe(layer)["type"])
+      return DecodeLayer<kKind + 1>(description);
+    bool known = true;
+    Fields(layer, [&]<typename T>(const char* name, T& value) {
+      if constexpr (std::is_same_v<T, Activation>) {
+        const auto* found =
+            std::ranges::find(kActivationNames, description.at(name).get<std::string>());
+        known = found != kActivationNames.end();
+        value = static_cast<Activation>(found - kActivationNames.begin());
+      } else {
+        description.at(name).get_to(value);
+      }
+    });
+    return known ? std::optional<Layer>(layer) : std::nullopt;
+  }
+}
+
 Json Describe(const PolicyWeights& policy) {
   Json layers = Json::array();
-  for (const DenseLayer& layer : policy.shape.layers) {
-    layers.push_back({{"type", "dense"},
-                      {"outputs", layer.outputs},
-                      {"activation", kActivationNames.at(static_cast<size_t>(layer.activation))}});
-  }
+  for (const Layer& layer : policy.shape.layers) layers.push_back(Describe(layer));
   return {{"name", policy.name},
           {"agents", policy.agents},
           {"agent_id", policy.agent_id},
@@ -35,19 +106,12 @@ absl::StatusOr<PolicyWeights> DecodePolicy(const Json& description, const Arrays
   description.at("agent_id").get_to(policy.agent_id);
   description.at("inputs").get_to(policy.shape.inputs);
   description.at("log_stds").get_to(policy.shape.log_stds);
-  for (const Json& layer : description.at("layers")) {
-    const auto* name =
-        std::ranges::find(kActivationNames, layer.at("activation").get<std::string>());
-    if (layer.at("type") != "dense" || name == kActivationNames.end() || layer.at("outputs") < 1) {
-      return absl::DataLossError(absl::StrCat("unknown layer ", ToText(layer)));
-    }
-    policy.shape.layers.push_back(
-        {layer.at("outputs").get<int>(), static_cast<Activation>(name - kActivationNames.begin())});
+  for (const Json& entry : description.at("layers")) {
+    const std::optional<Layer> layer = DecodeLayer(entry);
+    if (!layer) return absl::DataLossError(absl::StrCat("unknown layer ", ToText(entry)));
+    policy.shape.layers.push_back(*layer);
   }
-  if (policy.shape.inputs < 1 || policy.shape.layers.empty() ||
-      policy.shape.layers.back().activation != Activation::kNone) {
-    return absl::DataLossError("a policy needs inputs, and a last layer with no activation");
-  }
+  if (!policy.shape.IsSound()) return absl::DataLossError("a policy's layers do not fit together");
   for (const ParameterSlice& slice : policy.shape.Parameters()) {
     const std::string name = absl::StrCat(policy.name, "/", slice.name);
     const auto found = arrays.find(name);

@@ -1,4 +1,5 @@
 troupe_library(
   play
-  SOURCES decider.cc evaluate.cc policy.cc rollout.cc run_plan.cc scores.cc
+  SOURCES architecture.cc decider.cc evaluate.cc policy.cc rollout.cc run_plan.cc scores.cc
+          stored_run.cc
   USES troupe_envs troupe_nn)

@@ -3,30 +3,45 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "core/status.h"
 #include "nn/categorical.h"
 
 namespace troupe {
 
-absl::Status Decider::SetLineUp(const LineUp& line_up) {
+absl::Status Decider::SetLineUp(const LineUp& line_up, int lanes) {
   if (std::ssize(line_up) != spec_.agent_count()) {
     return InvalidArgument("a line-up of ", line_up.size(), " cannot play ", spec_.agent_count(),
                            " agents");
   }
   casts_.clear();
   for (int agent = 0; const auto& [policy, agent_id] : line_up) {
+    Memory& memory = memories_[agent];
     const auto [group, member] = spec_.Locate(agent++);
-    TROUPE_RETURN_IF_ERROR(policy->CheckFits(spec_.groups[group]));
-    if (agent_id < 0 || agent_id >= std::ssize(policy->weights().agents)) {
-      return InvalidArgument("the policy \"", policy->weights().name, "\" has no agent ", agent_id);
+    if (policy != nullptr) {
+      TROUPE_RETURN_IF_ERROR(policy->CheckFits(spec_.groups[group]));
+      if (agent_id < 0 || agent_id >= std::ssize(policy->weights().agents)) {
+        return InvalidArgument("the policy \"", policy->weights().name, "\" has no agent ",
+                               agent_id);
+      }
     }
+    const int size = policy != nullptr ? policy->weights().shape.memory_size() : 0;
+    if (spec_.memory_size > 0 && size != spec_.memory_size)
+      return InvalidArgument("a policy has ", size, " floats of state, not ", spec_.memory_size);
+    if (std::exchange(memory.size, size) != size) memory.lanes.clear();
+    memory.lanes.resize(lanes * memory.size);
     auto cast = std::ranges::find_if(
         casts_, [&](const Cast& known) { return known.policy == policy && known.group == group; });
     if (cast == casts_.end()) cast = casts_.insert(cast, {.policy = policy, .group = group});
     cast->parts.push_back({member, agent_id});
   }
   return absl::OkStatus();
+}
+
+void Decider::Forget(int lane, int agent) {
+  Memory& memory = memories_[agent];
+  std::fill_n(memory.lanes.begin() + lane * memory.size, memory.size, 0.0F);
 }
 
 void Decider::Decide(int step, absl::Span<const RandomStream> noise, Trajectory& trajectory) {
@@ -37,13 +52,17 @@ void Decider::Decide(int step, absl::Span<const RandomStream> noise, Trajectory&
     const int64_t rows = std::ssize(places_);
     const int64_t stride =
         (rows + kCategoricalPadding - 1) / kCategoricalPadding * kCategoricalPadding;
-    outputs_.resize(cast.policy->weights().shape.outputs() * stride);
-    cast.policy->Forward(Inputs(cast, trajectory.frames), outputs_.data(), stride);
-    if (spec_.groups[cast.group].action.continuous()) {
-      SampleContinuous(cast, stride, trajectory);
+    const ActionSpace& space = spec_.groups[cast.group].action;
+    outputs_.resize(space.outputs() * stride);
+    if (cast.policy == nullptr) {
+      std::ranges::fill(outputs_, 0.0F);
     } else {
-      SampleDiscrete(cast, stride, trajectory);
+      const int64_t tile = cast.policy->network().tile_rows();
+      for (int64_t first = 0; first < rows; first += tile)
+        Think(cast, first, std::min(tile, rows - first), stride, trajectory);
     }
+    if (space.parts() > 0) SampleDiscrete(cast, stride, trajectory);
+    if (space.continuous()) SampleContinuous(cast, stride, trajectory);
   }
 }
 
@@ -66,26 +85,49 @@ void Decider::FindTurns(const Cast& cast, const Frames& frames, int64_t first_ro
   }
 }
 
-DenseInput Decider::Inputs(const Cast& cast, const Frames& frames) {
+void Decider::Think(const Cast& cast, int64_t first, int64_t count, int64_t stride,
+                    Trajectory& trajectory) {
+  const int first_agent = spec_.first_agent(cast.group);
+  const int members = spec_.groups[cast.group].size();
+  const int64_t size = memories_[first_agent + cast.parts.front().member].size;
+  const auto memory_of = [&](int32_t place) {
+    const int64_t lane = place / members % trajectory.lane_count();
+    return &memories_[first_agent + place % members].lanes[lane * size];
+  };
+  auto* recorded = trajectory.decisions.memory(cast.group).Row<float>(0);
+  states_.resize(count * size);
+  for (int64_t row = 0; size > 0 && row < count; ++row) {
+    const int32_t place = places_[first + row];
+    std::copy_n(memory_of(place), size, &states_[row * size]);
+    if (spec_.memory_size > 0) std::copy_n(&states_[row * size], size, recorded + place * size);
+  }
+  cast.policy->network().Forward(Inputs(cast, first, count, trajectory.frames), states_.data(),
+                                 &outputs_[first], stride);
+  for (int64_t row = 0; size > 0 && row < count; ++row)
+    std::copy_n(&states_[row * size], size, memory_of(places_[first + row]));
+}
+
+DenseInput Decider::Inputs(const Cast& cast, int64_t first, int64_t count, const Frames& frames) {
   const ObservationSpace& space = spec_.groups[cast.group].observation;
   const Column& observations = frames.observation(cast.group);
-  const int64_t rows = std::ssize(places_);
+  const int32_t* places = &places_[first];
   const int64_t size = space.size();
   const int64_t width = cast.policy->weights().shape.inputs;
   if (space.dtype == Dtype::kFloat32 && width == size)
-    return {observations.Row<float>(0), rows, places_.data()};
+    return {observations.Row<float>(0), count, places};
 
-  inputs_.assign(rows * width, 0.0F);
-  for (int64_t row = 0; row < rows; ++row) {
+  inputs_.resize(count * width);
+  for (int64_t row = 0; row < count; ++row) {
     float* input = &inputs_[row * width];
     if (space.dtype == Dtype::kUint8) {
-      std::copy_n(observations.Row<uint8_t>(0) + places_[row] * size, size, input);
+      std::copy_n(observations.Row<uint8_t>(0) + places[row] * size, size, input);
     } else {
-      std::copy_n(observations.Row<float>(0) + places_[row] * size, size, input);
+      std::copy_n(observations.Row<float>(0) + places[row] * size, size, input);
     }
-    if (width > size) input[size + agent_ids_[row]] = 1;
+    std::fill(input + size, input + width, 0.0F);
+    if (width > size) input[size + agent_ids_[first + row]] = 1;
   }
-  return {inputs_.data(), rows};
+  return {inputs_.data(), count};
 }
 
 void Decider::SampleDiscrete(const Cast& cast, int64_t stride, Trajectory& trajectory) {
@@ -93,7 +135,7 @@ void Decider::SampleDiscrete(const Cast& cast, int64_t stride, Trajectory& traje
   const int64_t rows = std::ssize(places_);
   if (group.masked) {
     const auto* masks = trajectory.frames.action_mask(cast.group).Row<uint8_t>(0);
-    const int outputs = group.action.outputs();
+    const int outputs = group.action.logits();
     for (int64_t row = 0; row < rows; ++row) {
       const uint8_t* legal = masks + int64_t{places_[row]} * outputs;
       for (int o = 0; o < outputs; ++o) {
@@ -104,36 +146,48 @@ void Decider::SampleDiscrete(const Cast& cast, int64_t stride, Trajectory& traje
   uniforms_.resize(stride);
   actions_.resize(stride);
   log_probs_.resize(stride);
-  auto* actions = trajectory.decisions.action(cast.group).Row<int32_t>(0);
+  Column& actions = trajectory.decisions.action(cast.group);
   auto* log_probs = trajectory.decisions.log_prob(cast.group).Row<float>(0);
-  const int heads = group.action.heads();
+  const int64_t heads = group.action.heads();
+  const int64_t numbers = group.action.size();
+  const bool greedy = choice_ == Choice::kGreedy && cast.policy != nullptr;
   float* logits = outputs_.data();
-  for (int head = 0; head < heads; ++head) {
+  for (int head = 0; head < group.action.parts(); ++head) {
     const int choices = group.action.choices[head];
     for (int64_t row = 0; row < rows; ++row) uniforms_[row] = noise_[row].UniformFloat();
-    SampleCategorical(logits, choices, stride,
-                      choice_ == Choice::kGreedy ? nullptr : uniforms_.data(), actions_.data(),
+    SampleCategorical(logits, choices, stride, greedy ? nullptr : uniforms_.data(), actions_.data(),
                       log_probs_.data());
-    for (int64_t row = 0; row < rows; ++row) {
-      actions[int64_t{places_[row]} * heads + head] = actions_[row];
-      log_probs[int64_t{places_[row]} * heads + head] = log_probs_[row];
-    }
+    const auto store = [&]<typename Number>(Number* column) {
+      for (int64_t row = 0; row < rows; ++row) {
+        column[places_[row] * numbers + head] = static_cast<Number>(actions_[row]);
+        log_probs[places_[row] * heads + head] = log_probs_[row];
+      }
+    };
+    group.action.continuous() ? store(actions.Row<float>(0)) : store(actions.Row<int32_t>(0));
     logits += choices * stride;
   }
 }
 
 void Decider::SampleContinuous(const Cast& cast, int64_t stride, Trajectory& trajectory) {
-  auto* actions = trajectory.decisions.action(cast.group).Row<float>(0);
-  auto* log_probs = trajectory.decisions.log_prob(cast.group).Row<float>(0);
-  const absl::Span<const float> log_stds = cast.policy->log_stds();
-  const int64_t dimensions = std::ssize(log_stds);
-  for (int64_t d = 0; d < dimensions; ++d) {
-    const float deviation = std::exp(log_stds[d]);
-    const float log_peak = -log_stds[d] - std::log(2 * std::numbers::pi_v<float>) / 2;
+  const ActionSpace& space = spec_.groups[cast.group].action;
+  const int64_t heads = space.heads();
+  const int64_t numbers = space.size();
+  auto* actions = trajectory.decisions.action(cast.group).Row<float>(0) + space.parts();
+  auto* log_probs = trajectory.decisions.log_prob(cast.group).Row<float>(0) + space.parts();
+  for (int64_t d = 0; d < space.dimensions(); ++d) {
+    if (cast.policy == nullptr) {
+      for (int64_t row = 0; row < std::ssize(places_); ++row)
+        actions[places_[row] * numbers + d] = 2 * noise_[row].UniformFloat() - 1;
+      continue;
+    }
+    const float* means = outputs_.data() + (space.logits() + d) * stride;
+    const float log_std = cast.policy->log_stds()[d];
+    const float deviation = std::exp(log_std);
+    const float log_peak = -log_std - std::log(2 * std::numbers::pi_v<float>) / 2;
     for (int64_t row = 0; row < std::ssize(places_); ++row) {
       const float z = choice_ == Choice::kGreedy ? 0 : noise_[row].Normal();
-      actions[places_[row] * dimensions + d] = outputs_[d * stride + row] + deviation * z;
-      log_probs[places_[row]] += log_peak - z * z / 2;
+      actions[places_[row] * numbers + d] = means[row] + deviation * z;
+      log_probs[places_[row] * heads] += log_peak - z * z / 2;
     }
   }
 }
@@ -144,17 +198,12 @@ void FitToBounds(const EnvSpec& spec, const Decisions& sampled, int64_t first_ro
   for (int g = 0; g < std::ssize(spec.groups); ++g) {
     const ActionSpace& space = spec.groups[g].action;
     auto* actions = bounded.action(g).Row<float>(0);
-    const int64_t dimensions = std::ssize(space.low);
-    const int64_t count = bounded.rows() * spec.groups[g].size() * dimensions;
-    for (int64_t d = 0; d < dimensions; ++d) {
-      const float low = space.low[d];
-      const float high = space.high[d];
-      const bool finite = std::isfinite(high - low);
-      const float scale = finite ? (high - low) / 2 : 1;
-      const float centre = finite ? low + scale : 0;
-      for (int64_t i = d; i < count; i += dimensions) {
-        actions[i] = std::clamp(centre + scale * actions[i], low, high);
-      }
+    const int64_t numbers = space.size();
+    const int64_t count = bounded.rows() * spec.groups[g].size() * numbers;
+    for (int d = 0; d < space.dimensions(); ++d) {
+      const auto [centre, scale] = space.Stretch(d);
+      for (int64_t i = space.parts() + d; i < count; i += numbers)
+        actions[i] = std::clamp(centre + scale * actions[i], space.low[d], space.high[d]);
     }
   }
 }

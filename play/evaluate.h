@@ -16,6 +16,7 @@ struct Evaluation {
   int episodes = 1000;
   uint64_t seed = 1;  // its episodes are not those that training with this seed played
   Choice choice = Choice::kSampled;
+  int slots = 64;  // the most to play side by side
 };
 
 // Each slot plays a fixed share of the episodes. Taking the first ones to finish would favour short

@@ -7,8 +7,8 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "core/spaces.h"
-#include "hwy/aligned_allocator.h"
-#include "nn/dense.h"
+
+#include "nn/inference.h"
 #include "nn/weights.h"
 
 namespace troupe {
@@ -25,26 +25,25 @@ class Policy {
   // Fails unless the policy's inputs and outputs suit `group`.
   absl::Status CheckFits(const AgentGroup& group) const;
 
-  // `outputs` is [outputs][output_stride].
-  void Forward(const DenseInput& input, float* outputs, int64_t output_stride) const {
-    layers_.Forward(packed_.data(), input, outputs, output_stride, /*tape=*/nullptr);
-  }
+  const Inference& network() const { return network_; }
 
  private:
   PolicyWeights weights_;
-  DenseStack layers_;
-  hwy::AlignedVector<float> packed_;
+  Inference network_;
 };
 
 struct Seat {
-  std::shared_ptr<const Policy> policy;
-  int agent_id = 0;  // which of the policy's agents it plays as
+  std::shared_ptr<const Policy> policy;  // null for one who plays at random
+  int agent_id = 0;                      // which of the policy's agents it plays as
 };
 
 // A seat for each of the environment's agents.
 using LineUp = std::vector<Seat>;
 
-// Seats each agent at the policy that was trained as it.
+// Seats `agents` at the policies that were trained as them.
+absl::Status SeatByName(const EnvSpec& spec, std::vector<PolicyWeights> policies,
+                        absl::Span<const int> agents, LineUp& line_up);
+// Of every agent.
 absl::StatusOr<LineUp> SeatByName(const EnvSpec& spec, std::vector<PolicyWeights> policies);
 
 }  // namespace troupe

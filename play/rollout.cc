@@ -7,17 +7,21 @@
 
 namespace troupe {
 
-Rollout::Rollout(std::unique_ptr<Environment> env, uint64_t seed, int length, Choice choice)
+Rollout::Rollout(std::unique_ptr<Environment> env, uint64_t seed, int length, int memory_size,
+                 Choice choice)
     : env_(std::move(env)),
+      spec_(env_->spec()),
       seed_(seed),
       length_(length),
       decider_(spec(), choice),
       frames_(spec()),
-      bounded_(spec()) {}
+      bounded_(spec()) {
+  spec_.memory_size = memory_size;
+}
 
 absl::Status Rollout::Play(int64_t round, absl::Span<const int> slots, const LineUp& line_up,
                            Trajectory& trajectory, const Streaming& streaming) {
-  TROUPE_RETURN_IF_ERROR(decider_.SetLineUp(line_up));
+  TROUPE_RETURN_IF_ERROR(decider_.SetLineUp(line_up, static_cast<int>(slots.size())));
   TROUPE_RETURN_IF_ERROR(Begin(round, slots, trajectory.lanes));
   for (int first = 0; first < length_; first += trajectory.steps) {
     trajectory.first_step = first;
@@ -49,6 +53,7 @@ absl::Status Rollout::Begin(int64_t round, absl::Span<const int> slots, Lanes& t
   bounded_.Resize(lanes);
   returns_.resize(kept * agents);
   returns_.resize(lanes * agents);
+  gone_.resize(lanes * agents);
   lengths_.resize(kept);
   lengths_.resize(lanes);
 
@@ -57,7 +62,7 @@ absl::Status Rollout::Begin(int64_t round, absl::Span<const int> slots, Lanes& t
   for (int lane = 0; lane < lanes; ++lane) {
     slot_noise_.push_back(RandomStream(seed_, RandomUse::kActions).Fork(slots_[lane]));
     *table.restarted().Row<uint8_t>(lane) = lane >= kept ? 1 : 0;
-    if (lane >= kept) starts_.push_back(StartOf(lane, round * length_));
+    if (lane >= kept) Restart(lane, round * length_);
   }
   return env_->Reset(starts_, {frames_, 0});
 }
@@ -77,13 +82,16 @@ absl::Status Rollout::Settle(int64_t time, int step, Trajectory& trajectory) {
   const int64_t agents = spec().agent_count();
   const auto* rewards = trajectory.outcomes.reward().Row<float>(trajectory.row(step, 0));
   for (size_t i = 0; i < returns_.size(); ++i) returns_[i] += rewards[i];
+  MaskDeaths(step, trajectory);
 
   starts_.clear();
   for (int lane = 0; lane < trajectory.lane_count(); ++lane) {
     ++lengths_[lane];
-    if (trajectory.ending(step, lane) == Ending::kNone) continue;
+    const Ending ending = trajectory.ending(step, lane);
+    if (ending == Ending::kNone) continue;
     trajectory.endings.push_back({step, lane});
-    trajectory.finals.AppendRows(trajectory.frames, trajectory.row(step + 1, lane));
+    const int last_seen = ending == Ending::kAbandoned ? step : step + 1;
+    trajectory.finals.AppendRows(trajectory.frames, trajectory.row(last_seen, lane));
 
     Episodes& episodes = trajectory.episodes;
     const int64_t episode = episodes.rows();
@@ -95,14 +103,40 @@ absl::Status Rollout::Settle(int64_t time, int step, Trajectory& trajectory) {
     *episodes.length().Row<float>(episode) = static_cast<float>(std::exchange(lengths_[lane], 0));
     env_->Measure(lane,
                   absl::MakeSpan(episodes.metrics().Row<float>(episode), spec().metrics.size()));
-    starts_.push_back(StartOf(lane, time + 1));
+    Restart(lane, time + 1);
   }
   if (starts_.empty()) return absl::OkStatus();
   return env_->Reset(starts_, {trajectory.frames, trajectory.row(step + 1, 0)});
 }
 
-EpisodeStart Rollout::StartOf(int lane, int64_t time) const {
-  return {lane, RandomStream(seed_, RandomUse::kResets).Fork(slots_[lane]).Fork(time).Bits()};
+void Rollout::MaskDeaths(int step, Trajectory& trajectory) {
+  const int64_t first_row = trajectory.row(step + 1, 0);
+  const auto* exits = trajectory.outcomes.exits().Row<uint8_t>(trajectory.row(step, 0));
+  uint8_t any = 0;
+  for (size_t i = 0; i < gone_.size(); ++i) any |= exits[i] | gone_[i];
+  if (any == 0) return;
+
+  const auto* active = trajectory.frames.active().Row<uint8_t>(first_row);
+  for (int lane = 0, i = 0; lane < trajectory.lane_count(); ++lane) {
+    for (int agent = 0; agent < spec_.agent_count(); ++agent, ++i) {
+      if (exits[i] != 0) decider_.Forget(lane, agent);
+      gone_[i] = active[i] == 0 && (gone_[i] | exits[i]) != 0 ? 1 : 0;
+      if (gone_[i] == 0 || static_cast<Ending>(exits[i]) == Ending::kTruncated) continue;
+      const auto [group, member] = spec_.Locate(agent);
+      Column& observations = trajectory.frames.observation(group);
+      const int64_t bytes = observations.row_bytes() / spec_.groups[group].size();
+      std::fill_n(observations.Row<std::byte>(first_row + lane) + member * bytes, bytes,
+                  std::byte{0});
+    }
+  }
+}
+
+void Rollout::Restart(int lane, int64_t time) {
+  starts_.push_back(
+      {lane, RandomStream(seed_, RandomUse::kResets).Fork(slots_[lane]).Fork(time).Bits()});
+  const int agents = spec_.agent_count();
+  std::fill_n(gone_.begin() + int64_t{lane} * agents, agents, 0);
+  for (int agent = 0; agent < agents; ++agent) decider_.Forget(lane, agent);
 }
 
 }  // namespace troupe

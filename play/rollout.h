@@ -30,10 +30,11 @@ struct Streaming {
 // which other slots are beside it.
 class Rollout {
  public:
-  Rollout(std::unique_ptr<Environment> env, uint64_t seed, int length,
+  // Decisions record the policies' recurrent state if `memory_size` is not 0.
+  Rollout(std::unique_ptr<Environment> env, uint64_t seed, int length, int memory_size = 0,
           Choice choice = Choice::kSampled);
 
-  const EnvSpec& spec() const { return env_->spec(); }
+  const EnvSpec& spec() const { return spec_; }
 
   // Plays one round into `trajectory`, which is left with the last stretch, and resets each episode
   // that ends. If this round follows the last one played, the slots at the start of the list that
@@ -47,10 +48,13 @@ class Rollout {
   absl::Status Step(int64_t time, int step, Trajectory& trajectory);
   // Adds a step's rewards to the running returns, and replaces the episodes that it ended.
   absl::Status Settle(int64_t time, int step, Trajectory& trajectory);
-  // The episode whose first frame is at `time`.
-  EpisodeStart StartOf(int lane, int64_t time) const;
+  // Zeroes what the agents who have left see, from the frames that follow `step`.
+  void MaskDeaths(int step, Trajectory& trajectory);
+  // Lists the episode whose first frame is at `time` in starts_, and clears the lane for it.
+  void Restart(int lane, int64_t time);
 
   std::unique_ptr<Environment> env_;
+  EnvSpec spec_;
   uint64_t seed_;
   int length_;
   Decider decider_;
@@ -61,6 +65,7 @@ class Rollout {
   Frames frames_;
   std::vector<double> returns_;  // [lane][agent]
   std::vector<int64_t> lengths_;
+  std::vector<uint8_t> gone_;  // [lane][agent]: it has left the episode, and not come back
 
   // Kept between steps so that none allocates.
   Decisions bounded_;

@@ -11,12 +11,13 @@
 #include "core/status.h"
 #include "core/trajectory.h"
 #include "core/wire.h"
+#include "envs/python/bridge.h"
 #include "envs/registry.h"
+#include "play/architecture.h"
 
 namespace troupe {
 namespace {
 
-constexpr int64_t kMaxPolicyWeights = 64'000'000;  // so that a policy fits in one message
 constexpr int64_t kMaxRoundBytes = int64_t{16} << 30;
 // The learner numbers a round's decisions, and its bootstrap and final frames, in 32 bits.
 constexpr int64_t kMaxRoundDecisions = int64_t{1} << 29;
@@ -36,17 +37,7 @@ absl::Status CheckSizes(const RunPlan& plan) {
                         kMaxRoundBytes >> 20, " MiB and ", kMaxRoundDecisions,
                         " decisions; lower rollout.envs or rollout.length");
   }
-  for (const PolicySpec& policy : plan.policies) {
-    int64_t weights = 0;
-    int64_t width = plan.PolicyInputs(policy);
-    for (const int next : plan.config.model().hidden())
-      weights += std::exchange(width, next) * next;
-    weights += width * plan.env.groups[policy.group].action.outputs();
-    if (weights > kMaxPolicyWeights) {
-      return SettingError("model.hidden", "the policy \"", policy.name, "\" would have ", weights,
-                          " weights, and the limit is ", kMaxPolicyWeights, "; lower model.hidden");
-    }
-  }
+  TROUPE_RETURN_IF_ERROR(CheckNetworks(plan));
   if (plan.config.algorithm().minibatches() > plan.round_steps()) {
     return SettingError("algorithm.minibatches", "a round of ", plan.round_steps(),
                         " env steps cannot fill ", plan.config.algorithm().minibatches(),
@@ -72,12 +63,39 @@ struct Condition {
 std::vector<Condition> Conditions(const RunPlan& plan) {
   const v1::ModelConfig& model = plan.config.model();
   const v1::AlgorithmConfig& algorithm = plan.config.algorithm();
+  const v1::EnvConfig& env = plan.config.env();
+  const bool python = IsInPython(env.name());
+  const auto for_python = [&](const char* name, bool given) {
+    return Condition{"env", name, given, python, "the environment is in Python"};
+  };
+  const bool has_grid =
+      plan.env.state.grid.size() > 0 || std::ranges::any_of(plan.env.groups, [](const auto& group) {
+        return group.observation.grid.size() > 0;
+      });
   return {
+      {"env", "directory", env.has_directory(), FamilyOf(env.name()) != nullptr,
+       "the environment is your own"},
+      for_python("python", env.has_python()),
+      for_python("workers", env.has_workers()),
+      for_python("isolate", env.has_isolate()),
+      for_python("step_timeout_seconds", env.has_step_timeout_seconds()),
+      for_python("restarts", env.has_restarts()),
+      for_python("state", env.has_state()),
+      for_python("masks", env.has_masks()),
+      for_python("metrics", env.metrics_size() > 0),
+      {"model", "encoder", model.has_encoder(), has_grid, "an observation or the state has a grid"},
+      {"model", "convolutions", model.convolutions_size() > 0,
+       has_grid && model.encoder() != v1::ENCODER_FLAT,
+       "an observation or the state has a grid, and model.encoder is not flat"},
+      {"model", "layer_norm", model.has_layer_norm(), !model.hidden().empty() || model.recurrent(),
+       "there are hidden layers"},
       {"model", "initial_log_std", model.has_initial_log_std(), HasContinuousActions(plan.env),
        "actions are continuous"},
       {"model", "activation", model.has_activation(), !model.hidden().empty(),
        "there are hidden layers"},
-      {"algorithm", "critic_input", algorithm.has_critic_input(), plan.env.state_size > 0,
+      {"algorithm", "critic_input", algorithm.has_critic_input(),
+       python || plan.env.state.size() > 0 ||
+           algorithm.critic_input() == v1::CRITIC_INPUT_AGENT_SPECIFIC,
        "the environment has a global state apart from its observations"},
       {"algorithm", "entropy_schedule", algorithm.has_entropy_schedule(),
        algorithm.entropy_weight() > 0, "entropy_weight is above 0"},
@@ -105,13 +123,16 @@ absl::Status CheckCombinations(const RunPlan& plan) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<RunPlan> Plan(const Json& settings) {
+absl::StatusOr<RunPlan> Plan(const Json& settings, const Describer& describe) {
   RunPlan plan;
   TROUPE_RETURN_IF_ERROR(BindSettings(settings, "", {&plan.config}));
   v1::EnvConfig& env_config = *plan.config.mutable_env();
-  TROUPE_ASSIGN_OR_RETURN(const std::unique_ptr<Environment> env,
-                          MakeEnvironment(env_config.name(), env_config.params()));
-  plan.env = env->spec();
+  const bool python = IsInPython(env_config.name());
+  if (python && !env_config.has_state() && !ReadsState(plan.config.algorithm()))
+    env_config.set_state(false);
+  TROUPE_ASSIGN_OR_RETURN(plan.env, describe(env_config));
+  if (python) RecordFindings(plan.env, env_config);
+  plan.env.memory_size = plan.config.model().recurrent() ? plan.config.model().recurrent_size() : 0;
   env_config.set_name(plan.env.name);
   env_config.set_params(plan.env.params);
   TROUPE_ASSIGN_OR_RETURN(plan.policies, MapPolicies(plan.config, plan.env));
@@ -122,9 +143,18 @@ absl::StatusOr<RunPlan> Plan(const Json& settings) {
 
 }  // namespace
 
-int RunPlan::PolicyInputs(const PolicySpec& policy) const {
-  return static_cast<int>(env.groups[policy.group].observation.size()) +
-         (config.model().agent_id() ? policy.size() : 0);
+bool ReadsState(const v1::AlgorithmConfig& algorithm) {
+  return algorithm.name() == v1::ALGORITHM_NAME_MAPPO &&
+         algorithm.critic_input() != v1::CRITIC_INPUT_OBSERVATIONS;
+}
+
+absl::StatusOr<EnvSpec> DescribeHere(v1::EnvConfig& config) {
+  if (FamilyOf(config.name()) != nullptr) {
+    const Path here = std::filesystem::current_path();
+    config.set_directory((config.has_directory() ? here / config.directory() : here).string());
+  }
+  TROUPE_ASSIGN_OR_RETURN(const std::unique_ptr<Environment> env, MakeEnvironment(config));
+  return env->spec();
 }
 
 std::string RunPlan::ResolvedYaml() const {
@@ -135,17 +165,18 @@ std::string RunPlan::ResolvedYaml() const {
   return ToYaml(settings);
 }
 
-absl::StatusOr<RunPlan> PlanRun(const Document& document) {
-  absl::StatusOr<RunPlan> plan = Plan(document.root());
+absl::StatusOr<RunPlan> PlanRun(const Document& document, const Describer& describe) {
+  absl::StatusOr<RunPlan> plan = Plan(document.root(), describe);
   if (!plan.ok()) return document.Locate(plan.status());
   return plan;
 }
 
-absl::StatusOr<RunPlan> LoadRunPlan(const Path& path, absl::Span<const std::string> overrides) {
+absl::StatusOr<RunPlan> LoadRunPlan(const Path& path, absl::Span<const std::string> overrides,
+                                    const Describer& describe) {
   TROUPE_ASSIGN_OR_RETURN(Document document, Document::Read(path));
   for (const std::string& assignment : overrides)
     TROUPE_RETURN_IF_ERROR(document.Override(assignment));
-  return PlanRun(document);
+  return PlanRun(document, describe);
 }
 
 }  // namespace troupe

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -28,17 +29,24 @@ struct RunPlan {
     return (config.total_steps() + round_steps() - 1) / round_steps();
   }
 
-  // A policy's observation, and its agent id if there is one.
-  int PolicyInputs(const PolicySpec& policy) const;
-
   // Every setting, as YAML that reads back as this plan.
   std::string ResolvedYaml() const;
 };
 
+// Whether the critics would read the environment's global state, if it has one.
+bool ReadsState(const v1::AlgorithmConfig& algorithm);
+
+// Finds out what an environment is, and may fill in its settings.
+using Describer = std::function<absl::StatusOr<EnvSpec>(v1::EnvConfig&)>;
+
+// By making it on this machine, in the working directory unless the settings name another.
+absl::StatusOr<EnvSpec> DescribeHere(v1::EnvConfig& config);
+
 // Errors name the file, the line and the fix.
-absl::StatusOr<RunPlan> PlanRun(const Document& document);
+absl::StatusOr<RunPlan> PlanRun(const Document& document, const Describer& describe = DescribeHere);
 
 // `overrides` are of the form "dotted.key=value".
-absl::StatusOr<RunPlan> LoadRunPlan(const Path& path, absl::Span<const std::string> overrides = {});
+absl::StatusOr<RunPlan> LoadRunPlan(const Path& path, absl::Span<const std::string> overrides = {},
+                                    const Describer& describe = DescribeHere);
 
 }  // namespace troupe

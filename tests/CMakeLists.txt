@@ -6,7 +6,7 @@ troupe_library(test_support SOURCES support/games.cc USES troupe_learning GTest:
 # Two programs, because LibTorch and gRPC do not mix, and most tests should start at once.
 add_executable(
   unit-tests
-  core/config_test.cc core/storage_test.cc core/wire_test.cc
+  core/config_test.cc core/spec_test.cc core/storage_test.cc core/wire_test.cc
   envs/conformance_test.cc
   learner/checkpoint_test.cc learner/reception_test.cc learner/roster_test.cc learner/rounds_test.cc
   learner/service_test.cc learner/slot_assignment_test.cc learner/threads_test.cc
@@ -16,7 +16,16 @@ add_executable(
   play/rollout_test.cc)
 target_link_libraries(unit-tests PRIVATE troupe_learner_service troupe_monitor troupe_test_support GTest::gmock_main)
 
-add_executable(torch-tests learner/algorithm_test.cc learner/kernel_test.cc learner/ppo_test.cc)
+add_library(rendezvous MODULE ../examples/plugin/rendezvous.cc)
+target_include_directories(rendezvous PRIVATE ../envs/plugin/include)
+set_target_properties(rendezvous PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+add_dependencies(unit-tests rendezvous)
+
+add_executable(
+  torch-tests
+  learner/algorithm_test.cc learner/critic_test.cc learner/kernel_test.cc learner/ppo_test.cc
+  ../examples/extensions/attention_critic.cc ../examples/extensions/kl_penalty.cc)
+target_precompile_headers(torch-tests PRIVATE ../learner/tensors/torch.h support/testing.h)
 if(TROUPE_TORCH_WHEEL)
   target_sources(torch-tests PRIVATE learner/cuda/cuda_test.cc)
 endif()
@@ -25,13 +34,16 @@ target_link_libraries(torch-tests PRIVATE troupe_algorithms troupe_test_support 
 add_executable(replay envs/replay_main.cc)
 target_link_libraries(replay PRIVATE troupe_envs)
 
+add_executable(forward learner/forward_main.cc)
+target_link_libraries(forward PRIVATE troupe_algorithms)
+
 # Only the `fuzz` preset can link it.
 add_executable(fuzz-decoders EXCLUDE_FROM_ALL fuzz/decoders.cc)
 target_link_libraries(fuzz-decoders PRIVATE troupe_test_support)
 target_link_options(fuzz-decoders PRIVATE -fsanitize=fuzzer)
 
 # The tests' own code is slow to optimise and quick to run.
-foreach(target troupe_test_support unit-tests torch-tests replay)
+foreach(target troupe_test_support unit-tests torch-tests forward replay)
   target_compile_options(${target} PRIVATE -O0)
 endforeach()
 gtest_discover_tests(unit-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)

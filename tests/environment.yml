@@ -1,4 +1,4 @@
-# The linters, the cluster's tools, and Python with the oracles that the tests compare against.
+# The linters, the cluster's tools, and Python with the oracles and environments that the tests use.
 name: troupe-tests
 channels:
   - conda-forge
@@ -13,9 +13,13 @@ dependencies:
   - pip
   - pip:
       - grafana-foundation-sdk==1769699379!11.6.0
+      - lbforaging==2.0.0
       - mpe2==1.2.0
       - mypy==1.*
       - numpy==2.*
+      - onnx==1.*
+      - onnxruntime==1.*
+      - pettingzoo[butterfly,classic,sisl]==1.28.0
       - prometheus-client==0.*
       - psutil==7.*
       - pytest==9.*

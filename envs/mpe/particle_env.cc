@@ -45,8 +45,7 @@ class ParticleEnv : public Environment {
                     Rows<Frames> next) override {
     const int agents = static_cast<int>(thrust_.size());
     const int lanes = world_.lanes();
-    std::fill_n(outcomes.table.terminated().Row<uint8_t>(outcomes.first), int64_t{lanes} * agents,
-                0);
+    std::fill_n(outcomes.table.exits().Row<uint8_t>(outcomes.first), int64_t{lanes} * agents, 0);
     for (int lane = 0; lane < lanes; ++lane) {
       Obey(decisions, lane);
       world_.Advance(lane, absl::MakeSpan(thrust_));

@@ -48,7 +48,7 @@ class Wait : public Environment {
       const int64_t row = outcomes.first + index;
       *outcomes.table.reward().Row<float>(row) =
           lane.random.Uniform() < params_.nan_chance() ? NAN : static_cast<float>(right);
-      *outcomes.table.terminated().Row<uint8_t>(row) = 0;
+      *outcomes.table.exits().Row<uint8_t>(row) = 0;
       *outcomes.table.ending().Row<Ending>(row) =
           ++lane.age >= params_.max_cycles() ? Ending::kTruncated : Ending::kNone;
       Show(lane, next.table, next.first + index);

@@ -24,13 +24,12 @@ namespace {
 constexpr int kTileRows = 64;
 
 // Lays out shared memory, as the kernel's Layer describes it. Returns the floats that it takes.
-int64_t LayOut(const NetworkShape& shape, std::vector<std::string>& layers) {
+int64_t LayOut(const DenseShape& shape, std::vector<std::string>& layers) {
   const auto padded = [](int64_t width) { return (width + 15) / 16 * 16; };
   const auto stride = [&](int64_t width) { return padded(width) + 4; };
   int64_t floats = 0;
   const auto reserve = [&](int64_t size) { return std::exchange(floats, floats + size); };
 
-  const std::vector<ParameterSlice> slices = shape.Parameters();
   int64_t inputs = shape.inputs;
   int64_t x = reserve(kTileRows * stride(inputs));
   for (const auto [outputs, activation] : shape.layers) {
@@ -38,7 +37,7 @@ int64_t LayOut(const NetworkShape& shape, std::vector<std::string>& layers) {
     const int64_t bias = reserve(padded(outputs));
     const int64_t y = reserve(kTileRows * stride(outputs));
     layers.push_back(absl::StrFormat("{%d, %d, %d, %d, %d, %d, %d, %d, %d, %d}", inputs, outputs,
-                                     static_cast<int>(activation), slices[2 * layers.size()].offset,
+                                     static_cast<int>(activation), shape.offset(layers.size()),
                                      stride(inputs), stride(outputs), weight, bias, x, y));
     inputs = outputs;
     x = y;
@@ -52,7 +51,7 @@ class CudaDense : public FusedDense {
       : program_(std::move(program)),
         code_(std::async(std::launch::async, [this] { return program_.Compile(); })) {}
 
-  bool gives_input_gradient() const override { return false; }
+  bool serves_any_layer() const override { return false; }
 
   Tensor Forward(const Arguments& arguments, std::vector<Tensor>* /*notes*/) const override {
     Tensor outputs = arguments.table.new_empty({program_.outputs, arguments.rows()});
@@ -110,7 +109,7 @@ class CudaDense : public FusedDense {
 
 }  // namespace
 
-std::optional<DenseProgram> DenseProgram::For(const NetworkShape& shape, at::ScalarType precision,
+std::optional<DenseProgram> DenseProgram::For(const DenseShape& shape, at::ScalarType precision,
                                               const cudaDeviceProp& gpu) {
   std::vector<std::string> layers;
   const int64_t floats = LayOut(shape, layers);
@@ -128,7 +127,7 @@ std::optional<DenseProgram> DenseProgram::For(const NetworkShape& shape, at::Sca
           precision == at::kFloat ? 1 : 0, "\n#line 1\n", kDenseKernelSource),
       .architecture = 10 * gpu.major + gpu.minor,
       .outputs = shape.outputs(),
-      .weights = shape.parameter_count() - shape.log_stds,
+      .weights = shape.parameter_count(),
       .threads = threads,
       .shared_bytes = static_cast<int>(bytes),
       .most_blocks = blocks * gpu.multiProcessorCount};

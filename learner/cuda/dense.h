@@ -15,7 +15,7 @@ namespace troupe {
 // The kernels' source for one network on one GPU, and how to launch them.
 struct DenseProgram {
   // None if the GPU has no tensor cores for float32, or the network does not fit its shared memory.
-  static std::optional<DenseProgram> For(const NetworkShape& shape, at::ScalarType precision,
+  static std::optional<DenseProgram> For(const DenseShape& shape, at::ScalarType precision,
                                          const cudaDeviceProp& gpu);
 
   // Takes about a second, and no GPU. Throws, as LibTorch does.

@@ -22,12 +22,4 @@ Tensor EstimateAdvantages(const LinkTensors& links, const Tensor& values, int64_
   return advantages.mul_(links.closed);
 }
 
-Moments WeightedMoments(const Tensor& values, const Tensor& weight) {
-  const auto sum = [](const Tensor& x) { return x.sum(-1, /*keepdim=*/true); };
-  const Tensor count = sum(weight).clamp_min_(1);
-  const Tensor mean = sum(values * weight) / count;
-  const Tensor deviation = (values - mean).mul_(weight);
-  return {.mean = mean, .variance = sum(deviation * deviation) / count};
-}
-
 }  // namespace troupe

@@ -12,12 +12,4 @@ namespace troupe {
 Tensor EstimateAdvantages(const LinkTensors& links, const Tensor& values, int64_t slots,
                           double gamma, double lambda);
 
-struct Moments {
-  Tensor mean;
-  Tensor variance;
-};
-
-// Along the last axis, of the entries whose `weight` is 1. Both are 0 where there are none.
-Moments WeightedMoments(const Tensor& values, const Tensor& weight);
-
 }  // namespace troupe

@@ -1,71 +1,75 @@
 #include "learner/ppo/critic.h"
 
+#include <algorithm>
 #include <cmath>
+#include <iterator>
+#include <utility>
 #include <vector>
 
 #include "learner/minibatches.h"
 #include "learner/ppo/advantage.h"
 #include "learner/ppo/loss.h"
+#include "play/architecture.h"
 
 namespace troupe {
 
-Critic::Critic(const RunPlan& plan, const PolicySpec* policy, const Compute& compute,
-               RandomStream random)
-    : plan_(plan),
-      policy_(policy),
-      compute_(compute),
-      network_(MakeShape(plan.config.model(), InputSize(),
-                         policy != nullptr ? 1 : plan.env.agent_count()),
-               compute),
-      optimizer_(
-          InitialParameters(network_.shape(), /*head_gain=*/1, 0, random).to(compute.device()),
-          plan.config.algorithm().adam_epsilon(), plan.config.algorithm().max_gradient_norm()),
-      normalizer_(network_.shape().outputs(), compute.device()) {}
+namespace {
 
-bool Critic::ReadsState() const {
-  return plan_.env.state_size > 0 &&
-         plan_.config.algorithm().critic_input() == v1::CRITIC_INPUT_STATE;
+Trainee NewTrainee(const RunPlan& plan, const PolicySpec* policy, const CriticModel* model,
+                   const Compute& compute, RandomStream random) {
+  if (model == nullptr) {
+    const NetworkShape shape = CriticShape(plan, policy);
+    return {shape, InitialParameters(shape, /*head_gain=*/1, 0, random), plan.config, compute};
+  }
+  NetworkShape front{.inputs = static_cast<int>(CriticInput(plan, policy).size)};
+  if (plan.config.model().normalize_observations())
+    front.layers.emplace_back(Standardization{.count = front.inputs});
+  return {front,
+          at::cat({InitialParameters(front, 1, 0, random),
+                   model->InitialParameters(front.inputs, random)}),
+          plan.config, compute};
 }
 
-int Critic::InputSize() const {
-  if (policy_ != nullptr) return plan_.PolicyInputs(*policy_);
-  if (ReadsState()) return plan_.env.state_size;
-  int64_t size = 0;
-  for (const AgentGroup& group : plan_.env.groups) size += group.size() * group.observation.size();
-  return static_cast<int>(size);
+}  // namespace
+
+Critic::Critic(const RunPlan& plan, const PolicySpec* policy, const CriticModel* model,
+               const Compute& compute, RandomStream random)
+    : plan_(plan),
+      policy_(policy),
+      model_(model),
+      compute_(compute),
+      trainee_(NewTrainee(plan, policy, model, compute, random)),
+      normalizer_(outputs(), compute.device(), /*least_variance=*/0.01),
+      quantities_({{"value_loss", "The critic's loss per sample in the last epoch."}}) {
+  if (model != nullptr) std::ranges::copy(model->quantities(), std::back_inserter(quantities_));
+  quantities_.push_back({"critic_gradient_norm", "Norm of the critic's gradient before clipping."});
+  quantities_.push_back(
+      {"explained_variance", "The share of the targets' variance that the critic had predicted."});
 }
 
 Critic::Lesson Critic::Prepare(const Batch& batch, const DeviceBatch& tensors,
                                RandomStream random) const {
-  const v1::AlgorithmConfig& config = plan_.config.algorithm();
   LinkTensors links = tensors.links();
-  Tensor inputs;
-  std::vector<int32_t> samples;
-  if (policy_ == nullptr) {
-    inputs = ReadsState() ? tensors.state() : tensors.AllObservations();
-    samples = RowsWithTransitions(batch.links);
-  } else {
-    inputs = tensors.Observations(*policy_, plan_.config.model().agent_id());
-    samples = ClosedTransitions(batch.links, policy_->agents);
+  if (policy_ != nullptr) {
     for (Tensor* part :
          {&links.closed, &links.bootstraps, &links.continues, &links.reward, &links.next_frame}) {
       *part = SelectAgents(*part, policy_->agents).contiguous();
     }
   }
-  return {inputs, links, tensors.slots(),
-          Itinerary(samples, config.epochs(), config.minibatches(), random, compute_)};
+  Lesson lesson = {
+      Inputs(tensors), links, tensors.slots(),
+      policy_ == nullptr
+          ? trainee_.Plan(RowsWithTransitions(batch.links), SuccessionOfSteps(batch), random)
+          : trainee_.Plan(ClosedTransitions(batch.links, policy_->agents),
+                          SuccessionOfDecisions(batch, policy_->agents), random)};
+  if (trainee_.recurrent()) lesson.timeline.emplace(batch, tensors, policy_);
+  return lesson;
 }
 
-Critic::Appraisal Critic::Appraise(const Lesson& lesson) const {
-  const int64_t count = lesson.inputs.size(0);
-  const Tensor predictions = at::empty({network_.shape().outputs(), count}, compute_.device());
-  const int shards = compute_.Shards(count, /*share=*/1);
-  compute_.ParallelFor(shards, [&](int shard) {
-    compute_.ForEachChunk(count, shard, shards, [&](int64_t first, int64_t rows) {
-      predictions.narrow(1, first, rows)
-          .copy_(network_.Forward(optimizer_.parameters(), lesson.inputs.narrow(0, first, rows)));
-    });
-  });
+Critic::Appraisal Critic::Appraise(const Lesson& lesson) {
+  if (plan_.config.model().normalize_observations())
+    trainee_.Observe(lesson.inputs, ByOutput(lesson.links.closed).amax(0, /*keepdim=*/true));
+  const Tensor predictions = Predict(lesson);
   const v1::AlgorithmConfig& config = plan_.config.algorithm();
   const Tensor values = ByAgent(normalizer_.Denormalize(predictions));
   const Tensor advantages =
@@ -75,36 +79,94 @@ Critic::Appraisal Critic::Appraise(const Lesson& lesson) const {
 
 Tensor Critic::Learn(const Lesson& lesson, const Appraisal& appraisal, double learning_rate,
                      double share) {
-  if (lesson.itinerary.samples == 0) return at::full({kQuantities.size()}, NAN, compute_.device());
+  if (lesson.itinerary.samples == 0)
+    return at::full({std::ssize(quantities_)}, NAN, compute_.device());
   const v1::AlgorithmConfig& config = plan_.config.algorithm();
   const Tensor closed = ByOutput(lesson.links.closed);
   const Tensor errors = ByOutput(appraisal.advantages);
   const Tensor old_values = appraisal.predictions.narrow(1, 0, closed.size(1)).contiguous();
   const Tensor returns = normalizer_.Denormalize(old_values).add_(errors);
   if (config.normalize_values()) {
-    normalizer_.Update(returns, closed, int64_t{config.epochs()} * config.minibatches());
+    normalizer_.Update(returns, closed, trainee_.gradient_steps());
   }
   const Tensor targets = normalizer_.Normalize(returns);
   // With this weight, the mean over samples is the mean over the transitions in them.
   const Tensor weights = closed * (lesson.itinerary.samples / closed.sum());
 
+  const Recall recall = {memories_.defined() ? memories_.flatten(0, 1) : Tensor(),
+                         lesson.itinerary.follows, lesson.itinerary.span};
+
   const auto loss = [&](const Tensor& parameters, const Tensor& samples, bool /*measure*/) {
-    const Tensor values = network_.Forward(parameters, lesson.inputs, samples);
-    const Tensor losses = ValueLoss(values, SelectSamples(old_values, samples),
+    Valuation valued = Value(parameters, lesson.inputs, samples, recall);
+    const Tensor losses = ValueLoss(valued.values, SelectSamples(old_values, samples),
                                     SelectSamples(targets, samples), config);
     const Tensor total = (losses * SelectSamples(weights, samples)).sum();
-    return Objective{.loss = total, .statistics = {total}};
+    valued.statistics.insert(valued.statistics.begin(), total);
+    return Objective{.loss = total, .statistics = std::move(valued.statistics)};
   };
-  const Tensor statistics =
-      Descend(lesson.itinerary, loss, learning_rate, optimizer_, compute_, share);
+  const Tensor statistics = trainee_.Learn(lesson.itinerary, loss, learning_rate, share);
   const Tensor unexplained = WeightedMoments(errors, closed).variance.sum() /
                              WeightedMoments(returns, closed).variance.sum().clamp_min(1e-12);
   return at::cat({statistics, (1 - unexplained).view({1})});
 }
 
 void Critic::Register(State& state) const {
-  optimizer_.Register("critic/" + name(), state);
+  trainee_.Register("critic/" + name(), state);
   normalizer_.Register("critic/" + name(), state);
+}
+
+Tensor Critic::Inputs(const DeviceBatch& tensors) const {
+  const CriticView view = ViewOfCritics(plan_);
+  const NetworkInput input = CriticInput(plan_, policy_);
+  Tensor global;
+  if (view.state) global = tensors.state();
+  if (view.all_observations)
+    global = tensors.AllObservations(/*grids_first=*/input.grids > 1 && model_ == nullptr);
+  return policy_ == nullptr ? global : tensors.Observations(*policy_, input.ids > 0, global);
+}
+
+Valuation Critic::Value(const Tensor& parameters, const Tensor& inputs, const Tensor& samples,
+                        const Recall& recall) const {
+  const Network& network = trainee_.network();
+  const Tensor result = network.Forward(parameters, inputs, samples, recall);
+  if (model_ == nullptr) return {result};
+  return model_->Forward(parameters.slice(0, network.shape().parameter_count()), result.t());
+}
+
+Tensor Critic::Predict(const Lesson& lesson) {
+  const int64_t count = lesson.inputs.size(0);
+  Tensor predictions = at::empty({outputs(), count}, compute_.device());
+  // `states`, if defined, are those before the samples, and are moved on.
+  const auto predict = [&](int64_t start, int64_t samples, const Tensor& states) {
+    const int shards = compute_.Shards(samples * trainee_.heft(), /*share=*/1);
+    compute_.ParallelFor(shards, [&](int shard) {
+      compute_.ForEachChunk(
+          samples, trainee_.heft(), shard, shards, [&](int64_t first, int64_t rows) {
+            Tensor after;
+            const Recall recall = {
+                .states = states.defined() ? states.narrow(0, first, rows) : states,
+                .after = &after};
+            const Tensor inputs = lesson.inputs.narrow(0, start + first, rows);
+            predictions.narrow(1, start + first, rows)
+                .copy_(Value(trainee_.parameters(), inputs, {}, recall).values);
+            if (after.defined()) recall.states.copy_(after);
+          });
+    });
+  };
+  if (!lesson.timeline) {
+    predict(0, count, {});
+    return predictions;
+  }
+  const int64_t streams = policy_ != nullptr ? policy_->size() : 1;
+  const auto advance = [&](int64_t first_frame, const Tensor& before) {
+    Tensor states = before.clone();
+    predict(first_frame * streams, states.size(0) * streams, states.flatten(0, 1));
+    return states;
+  };
+  const Tensor earlier = std::exchange(
+      memories_, predictions.new_empty({count / streams, streams, plan_.env.memory_size}));
+  Recollect(*lesson.timeline, earlier, advance, memories_);
+  return predictions;
 }
 
 Tensor Critic::ByOutput(const Tensor& by_agent) const {

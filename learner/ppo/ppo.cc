@@ -8,21 +8,26 @@
 #include "learner/ppo/critic.h"
 #include "learner/ppo/ppo_policy.h"
 #include "learner/schedule.h"
+#include "play/architecture.h"
 
 namespace troupe {
 namespace {
 
 class Ppo : public Algorithm {
  public:
-  Ppo(const RunPlan& plan, CriticScope scope, std::unique_ptr<Compute> compute)
-      : plan_(plan), scope_(scope), compute_(std::move(compute)) {
+  Ppo(const RunPlan& plan, Extensions extensions, std::unique_ptr<Compute> compute)
+      : plan_(plan),
+        local_critics_(ViewOfCritics(plan).own_observation),
+        extensions_(std::move(extensions)),
+        compute_(std::move(compute)) {
     RandomStream random(plan.config.seed(), RandomUse::kWeights);
     const auto next = [&] { return RandomStream(random.Bits()); };
     for (const PolicySpec& policy : plan.policies) {
-      policies_.emplace_back(plan, policy, *compute_, next()).Register(state_);
-      if (scope == CriticScope::kLocal) critics_.emplace_back(plan, &policy, *compute_, next());
+      policies_.emplace_back(plan, policy, extensions_, *compute_, next()).Register(state_);
+      if (local_critics_) critics_.emplace_back(plan, &policy, nullptr, *compute_, next());
     }
-    if (scope == CriticScope::kGlobal) critics_.emplace_back(plan, nullptr, *compute_, next());
+    if (!local_critics_)
+      critics_.emplace_back(plan, nullptr, extensions_.critic, *compute_, next());
     for (const Critic& critic : critics_) critic.Register(state_);
   }
 
@@ -104,29 +109,32 @@ class Ppo : public Algorithm {
         return;
       }
       const Tensor advantages =
-          scope_ == CriticScope::kLocal
-              ? appraisals[n].advantages
-              : SelectAgents(appraisals[0].advantages, plan_.policies[n].agents);
+          local_critics_ ? appraisals[n].advantages
+                         : SelectAgents(appraisals[0].advantages, plan_.policies[n].agents);
       statistics[n] =
           policies_[n].Learn(lessons.policies[n], advantages, policy_rate, entropy_weight, share);
     });
     return statistics;
   }
 
-  std::vector<Measurement> Label(const std::vector<float>& statistics) const {
+  absl::StatusOr<std::vector<Measurement>> Label(const std::vector<float>& statistics) const {
     std::vector<Measurement> measurements;
     const auto add = [&](const auto& network) {
-      for (const Quantity& quantity : network.kQuantities) {
-        measurements.push_back({quantity, network.name(), statistics.at(measurements.size())});
+      for (const Quantity& quantity : network.quantities()) {
+        measurements.push_back({quantity, network.name()});
       }
     };
     for (const PpoPolicy& policy : policies_) add(policy);
     for (const Critic& critic : critics_) add(critic);
+    if (measurements.size() != statistics.size())
+      return InvalidArgument("an extension must give one statistic for each of its quantities");
+    for (size_t i = 0; i < statistics.size(); ++i) measurements[i].value = statistics[i];
     return measurements;
   }
 
   const RunPlan& plan_;
-  CriticScope scope_;
+  bool local_critics_;  // one for each policy
+  Extensions extensions_;
   std::unique_ptr<Compute> compute_;
   std::vector<PpoPolicy> policies_;
   std::vector<Critic> critics_;
@@ -135,11 +143,12 @@ class Ppo : public Algorithm {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Algorithm>> MakePpo(const RunPlan& plan, CriticScope scope) {
+absl::StatusOr<std::unique_ptr<Algorithm>> MakePpo(const RunPlan& plan) {
   std::unique_ptr<Algorithm> algorithm;
   TROUPE_RETURN_IF_ERROR(CatchTorchErrors([&]() -> absl::Status {
     TROUPE_ASSIGN_OR_RETURN(std::unique_ptr<Compute> compute, Compute::Open(plan.config));
-    algorithm = std::make_unique<Ppo>(plan, scope, std::move(compute));
+    TROUPE_ASSIGN_OR_RETURN(Extensions extensions, Extensions::Make(plan));
+    algorithm = std::make_unique<Ppo>(plan, std::move(extensions), std::move(compute));
     return absl::OkStatus();
   }));
   return algorithm;

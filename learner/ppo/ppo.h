@@ -9,11 +9,6 @@
 
 namespace troupe {
 
-enum class CriticScope : uint8_t {
-  kGlobal,  // one critic sees the whole game and values every agent
-  kLocal,   // each policy has a critic that sees what the agent does
-};
-
-absl::StatusOr<std::unique_ptr<Algorithm>> MakePpo(const RunPlan& plan, CriticScope scope);
+absl::StatusOr<std::unique_ptr<Algorithm>> MakePpo(const RunPlan& plan);
 
 }  // namespace troupe

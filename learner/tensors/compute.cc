@@ -52,12 +52,14 @@ int Compute::Shards(int64_t rows, double share) const {
   return static_cast<int>(std::max<int64_t>(1, std::min(rows / kLeastShardRows, threads)));
 }
 
-void Compute::ForEachChunk(int64_t rows, int shard, int shards,
+void Compute::ForEachChunk(int64_t rows, int64_t heft, int shard, int shards,
                            absl::FunctionRef<void(int64_t, int64_t)> chunk) const {
-  const int64_t per_shard = (rows + shards * chunk_rows_ - 1) / (shards * chunk_rows_);
+  const int64_t most = std::max<int64_t>(1, chunk_rows_ / heft);
+  const int64_t per_shard = (rows + shards * most - 1) / (shards * most);
   const auto start = [&](int64_t index) { return rows * index / (shards * per_shard); };
   for (int64_t index = shard * per_shard; index < (shard + 1) * per_shard; ++index) {
-    chunk(start(index), start(index + 1) - start(index));
+    if (const int64_t count = start(index + 1) - start(index); count > 0)
+      chunk(start(index), count);
   }
 }
 

@@ -39,7 +39,7 @@ class Compute {
   virtual std::pmr::memory_resource* host_memory() const = 0;
 
   // The device's own kernel for such a network, or null if LibTorch's operations must do.
-  virtual std::shared_ptr<const FusedDense> Fuse(const NetworkShape& shape) const = 0;
+  virtual std::shared_ptr<const FusedDense> Fuse(const DenseShape& shape) const = 0;
 
   // Calls `copies`, whose uploads then overlap any update in progress, and waits until they are
   // done.
@@ -59,7 +59,8 @@ class Compute {
   // work that is going on side by side.
   int Shards(int64_t rows, double share) const;
   // Calls chunk(first, count) for one shard's rows, in pieces whose activations suit the device.
-  void ForEachChunk(int64_t rows, int shard, int shards,
+  // Each row takes the memory of `heft` ordinary ones.
+  void ForEachChunk(int64_t rows, int64_t heft, int shard, int shards,
                     absl::FunctionRef<void(int64_t, int64_t)> chunk) const;
 
  protected:

@@ -10,17 +10,19 @@ namespace {
 
 class CpuDense : public FusedDense {
  public:
-  explicit CpuDense(const NetworkShape& shape) : kernel_(shape) {}
+  explicit CpuDense(const DenseShape& shape) : kernel_(shape) {}
 
-  bool gives_input_gradient() const override { return true; }
+  bool serves_any_layer() const override { return true; }
 
   Tensor Forward(const Arguments& arguments, std::vector<Tensor>* notes) const override {
     const DenseInput input = Input(arguments);
     const Tensor packed = at::empty({kernel_.packed_size()});
     kernel_.Pack(arguments.parameters.const_data_ptr<float>(), packed.data_ptr<float>());
     if (notes != nullptr) *notes = {packed, at::empty({kernel_.tape_size(input.rows)})};
-    Tensor outputs = at::empty({kernel_.outputs(), input.rows});
-    kernel_.Forward(packed.const_data_ptr<float>(), input, outputs.data_ptr<float>(), input.rows,
+    Tensor outputs = arguments.by_row ? at::empty({input.rows, kernel_.outputs()})
+                                      : at::empty({kernel_.outputs(), input.rows});
+    kernel_.Forward(packed.const_data_ptr<float>(), input,
+                    Lay(arguments, outputs.data_ptr<float>()),
                     notes != nullptr ? notes->back().data_ptr<float>() : nullptr);
     return outputs;
   }
@@ -28,16 +30,22 @@ class CpuDense : public FusedDense {
   Tensor Backward(const Arguments& arguments, const std::vector<Tensor>& notes,
                   const Tensor& output_gradient, const Tensor& input_gradient) const override {
     Tensor gradient = at::zeros_like(arguments.parameters);
-    kernel_.Backward(notes[0].const_data_ptr<float>(), Input(arguments),
-                     notes[1].const_data_ptr<float>(), output_gradient.const_data_ptr<float>(),
-                     gradient.data_ptr<float>(),
-                     input_gradient.defined() ? input_gradient.data_ptr<float>() : nullptr);
+    kernel_.Backward(
+        notes[0].const_data_ptr<float>(), Input(arguments), notes[1].const_data_ptr<float>(),
+        Lay(arguments, output_gradient.const_data_ptr<float>()), gradient.data_ptr<float>(),
+        input_gradient.defined() ? input_gradient.data_ptr<float>() : nullptr);
     return gradient;
   }
 
  private:
   static DenseInput Input(const Arguments& arguments) {
     return {arguments.table.const_data_ptr<float>(), arguments.rows(), arguments.selection()};
+  }
+
+  template <typename Number>
+  Strided<Number> Lay(const Arguments& arguments, Number* outputs) const {
+    return arguments.by_row ? Strided<Number>::Rows(outputs, kernel_.outputs())
+                            : Strided<Number>::Columns(outputs, arguments.rows());
   }
 
   DenseStack kernel_;
@@ -58,7 +66,7 @@ class Cpu : public Compute {
     return std::pmr::get_default_resource();
   }
 
-  std::shared_ptr<const FusedDense> Fuse(const NetworkShape& shape) const override {
+  std::shared_ptr<const FusedDense> Fuse(const DenseShape& shape) const override {
     return precision() == at::kFloat ? std::make_shared<CpuDense>(shape) : nullptr;
   }
 

@@ -22,18 +22,18 @@ void Accumulate(const Tensor& part, Tensor& sum) {
 
 // Each shard goes forward, through the loss and back on one thread, and the shards are added in a
 // fixed order. So threads meet once per step, and the result does not depend on their timing.
-Sums Differentiate(const Tensor& parameters, const Tensor& samples, LossFunction loss, bool measure,
-                   const Compute& compute, double share) {
-  std::vector<Sums> shards(compute.Shards(samples.numel(), share));
+Sums Differentiate(const Tensor& parameters, const Tensor& chunks, int64_t heft, LossFunction loss,
+                   bool measure, const Compute& compute, double share) {
+  std::vector<Sums> shards(compute.Shards(chunks.numel() * heft, share));
   compute.ParallelFor(static_cast<int>(shards.size()), [&](int shard) {
     const Tensor leaf = parameters.detach().requires_grad_();
-    compute.ForEachChunk(
-        samples.numel(), shard, static_cast<int>(shards.size()), [&](int64_t first, int64_t count) {
-          const Objective objective = loss(leaf, samples.narrow(0, first, count), measure);
-          Accumulate(torch::autograd::grad({objective.loss}, {leaf})[0], shards[shard].gradient);
-          if (measure)
-            Accumulate(at::stack(objective.statistics).detach(), shards[shard].statistics);
-        });
+    const auto add = [&](int64_t first, int64_t count) {
+      const Objective objective = loss(leaf, chunks.narrow(0, first, count).t().flatten(), measure);
+      Accumulate(torch::autograd::grad({objective.loss}, {leaf})[0], shards[shard].gradient);
+      if (measure) Accumulate(at::stack(objective.statistics).detach(), shards[shard].statistics);
+    };
+    compute.ForEachChunk(chunks.size(0), chunks.size(1) * heft, shard,
+                         static_cast<int>(shards.size()), add);
   });
   Sums total;
   for (const Sums& shard : shards) {
@@ -45,16 +45,19 @@ Sums Differentiate(const Tensor& parameters, const Tensor& samples, LossFunction
 
 }  // namespace
 
-Itinerary::Itinerary(absl::Span<const int32_t> sample_list, int epochs, int minibatch_count,
+Itinerary::Itinerary(absl::Span<const int32_t> sample_list, int chunk_span, Dealing dealing,
                      RandomStream random, const Compute& compute)
     : samples(std::ssize(sample_list)),
-      minibatches(static_cast<int>(std::clamp<int64_t>(samples, 1, minibatch_count))) {
-  const Tensor host = at::empty(
-      {epochs, samples}, at::TensorOptions(at::kInt).pinned_memory(compute.device().is_cuda()));
+      span(chunk_span),
+      minibatches(static_cast<int>(std::clamp<int64_t>(samples / span, 1, dealing.minibatches))),
+      heft(dealing.heft) {
+  const Tensor host =
+      at::empty({dealing.epochs, samples / span, span},
+                at::TensorOptions(at::kInt).pinned_memory(compute.device().is_cuda()));
   auto* next = host.data_ptr<int32_t>();
-  for (int epoch = 0; epoch < epochs; ++epoch) {
-    for (const auto [first, size] : Deal(samples, minibatches, random.Fork(epoch))) {
-      next = std::copy_n(&sample_list[first], size, next);
+  for (int epoch = 0; epoch < dealing.epochs; ++epoch) {
+    for (const auto [first, size] : Deal(samples / span, minibatches, random.Fork(epoch))) {
+      next = std::copy_n(&sample_list[first * span], size * span, next);
     }
   }
   order = host.to(compute.device(), /*non_blocking=*/true);
@@ -64,12 +67,13 @@ Tensor Descend(const Itinerary& itinerary, LossFunction loss, double learning_ra
                const Compute& compute, double share) {
   // Minibatches have at most two sizes, and each step's samples are copied to one place. So a few
   // routines serve for all the steps.
+  const int64_t chunks = itinerary.order.size(1);
   const Tensor chosen =
-      itinerary.order.new_empty(MinibatchStart(itinerary.samples, itinerary.minibatches, 1));
+      itinerary.order.new_empty({MinibatchStart(chunks, itinerary.minibatches, 1), itinerary.span});
   const auto step = [&](int64_t size, bool measure) {
-    const Sums sums = Differentiate(optimizer.parameters(), chosen.narrow(0, 0, size), loss,
-                                    measure, compute, share);
-    const Tensor norm = optimizer.Step(sums.gradient.div_(size), learning_rate);
+    const Sums sums = Differentiate(optimizer.parameters(), chosen.narrow(0, 0, size),
+                                    itinerary.heft, loss, measure, compute, share);
+    const Tensor norm = optimizer.Step(sums.gradient.div_(size * itinerary.span), learning_rate);
     if (!measure) return Tensor();
     return at::cat({sums.statistics / itinerary.samples, norm.view({1}) / itinerary.minibatches});
   };
@@ -82,8 +86,8 @@ Tensor Descend(const Itinerary& itinerary, LossFunction loss, double learning_ra
     // On a GPU, measuring every step costs less than recording a second routine.
     const bool measure = last || !chosen.is_cpu();
     for (int m = 0; m < itinerary.minibatches; ++m) {
-      const int64_t first = MinibatchStart(itinerary.samples, itinerary.minibatches, m);
-      const int64_t size = MinibatchStart(itinerary.samples, itinerary.minibatches, m + 1) - first;
+      const int64_t first = MinibatchStart(chunks, itinerary.minibatches, m);
+      const int64_t size = MinibatchStart(chunks, itinerary.minibatches, m + 1) - first;
       chosen.narrow(0, 0, size).copy_(itinerary.order[epoch].narrow(0, first, size));
       Compute::Routine& routine = routines[{size, measure}];
       if (!routine) routine = compute.Record([=] { return step(size, measure); });

@@ -13,23 +13,38 @@
 
 namespace troupe {
 
-// The samples of every gradient step, on the device.
+struct Dealing {
+  int epochs;
+  int minibatches;
+  int64_t heft;  // as for Compute::ForEachChunk
+};
+
+// The samples of every gradient step, on the device. They are dealt in chunks of `span`.
 struct Itinerary {
-  Itinerary(absl::Span<const int32_t> sample_list, int epochs, int minibatch_count,
+  Itinerary(absl::Span<const int32_t> sample_list, int chunk_span, Dealing dealing,
             RandomStream random, const Compute& compute);
 
   int64_t samples;
+  int64_t span;
   int minibatches;
-  Tensor order;  // int32 [epoch][sample]
+  int64_t heft;
+  Tensor order;    // int32 [epoch][chunk][span]
+  Tensor follows;  // for Recall, if the network is recurrent
 };
 
 // Sums over some samples, so that those of a minibatch's parts add up.
 struct Objective {
   Tensor loss;
-  std::vector<Tensor> statistics;  // left out unless asked for
+  std::vector<Tensor> statistics;  // may be left out unless asked for
+
+  void operator+=(const Objective& other) {
+    loss = loss + other.loss;
+    statistics.insert(statistics.end(), other.statistics.begin(), other.statistics.end());
+  }
 };
 
-// Called from several threads at once, or once for many steps: see Compute::Record.
+// `samples` is [span][chunk], flat. Called from several threads at once, or once for many steps:
+// see Compute::Record.
 using LossFunction =
     absl::FunctionRef<Objective(const Tensor& parameters, const Tensor& samples, bool measure)>;
 

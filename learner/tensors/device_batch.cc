@@ -32,6 +32,7 @@ DeviceBatch::DeviceBatch(const EnvSpec& spec, const Batch& batch, at::Device dev
     : spec_(spec),
       slots_(batch.trajectory.lane_count()),
       state_(Upload(batch.trajectory.frames, batch.trajectory.frames.state(), device)),
+      active_(Upload(batch.trajectory.frames, batch.trajectory.frames.active(), device)),
       links_(UploadLinks(batch.links, device)) {
   const Frames& frames = batch.trajectory.frames;
   const Decisions& decisions = batch.trajectory.decisions;
@@ -39,11 +40,19 @@ DeviceBatch::DeviceBatch(const EnvSpec& spec, const Batch& batch, at::Device dev
     groups_.push_back({.observations = Upload(frames, frames.observation(g), device),
                        .action_masks = Upload(frames, frames.action_mask(g), device),
                        .actions = Upload(decisions, decisions.action(g), device),
-                       .log_probs = Upload(decisions, decisions.log_prob(g), device)});
+                       .log_probs = Upload(decisions, decisions.log_prob(g), device),
+                       .memories = Upload(decisions, decisions.memory(g), device)});
   }
 }
 
-Tensor DeviceBatch::AllObservations() const {
+Tensor DeviceBatch::AllObservations(bool grids_first) const {
+  if (const ObservationSpace& space = spec_.groups[0].observation;
+      grids_first && space.grid.size() < space.size()) {
+    const Tensor by_member = groups_[0].observations.unflatten(1, {-1, space.size()});
+    return at::cat({by_member.slice(2, 0, space.grid.size()).flatten(1),
+                    by_member.slice(2, space.grid.size()).flatten(1)},
+                   1);
+  }
   if (groups_.size() == 1) return groups_[0].observations;
   std::vector<Tensor> parts;
   parts.reserve(groups_.size());
@@ -51,11 +60,14 @@ Tensor DeviceBatch::AllObservations() const {
   return at::cat(parts, 1);
 }
 
-Tensor DeviceBatch::Observations(const PolicySpec& policy, bool agent_id) const {
-  Tensor observations = Members(groups_[policy.group].observations, policy);
-  if (!agent_id) return observations;
-  const Tensor ids = at::eye(policy.size(), observations.options());
-  return at::cat({observations, ids.repeat({observations.size(0) / policy.size(), 1})}, 1);
+Tensor DeviceBatch::Observations(const PolicySpec& policy, bool agent_id,
+                                 const Tensor& shared) const {
+  std::vector<Tensor> parts = {Members(groups_[policy.group].observations, policy)};
+  const int64_t frames = parts[0].size(0) / policy.size();
+  if (shared.defined())
+    parts.push_back(shared.unsqueeze(1).expand({-1, policy.size(), -1}).flatten(0, 1));
+  if (agent_id) parts.push_back(at::eye(policy.size(), parts[0].options()).repeat({frames, 1}));
+  return parts.size() == 1 ? parts[0] : at::cat(parts, 1);
 }
 
 Tensor DeviceBatch::ActionMasks(const PolicySpec& policy) const {
@@ -69,6 +81,10 @@ Tensor DeviceBatch::Actions(const PolicySpec& policy) const {
 
 Tensor DeviceBatch::LogProbs(const PolicySpec& policy) const {
   return Members(groups_[policy.group].log_probs, policy);
+}
+
+Tensor DeviceBatch::Memories(const PolicySpec& policy) const {
+  return spec_.memory_size > 0 ? Members(groups_[policy.group].memories, policy) : Tensor();
 }
 
 Tensor DeviceBatch::Members(const Tensor& column, const PolicySpec& policy) const {

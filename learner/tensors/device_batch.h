@@ -32,13 +32,18 @@ class DeviceBatch {
 
   // [frame][feature]
   const Tensor& state() const { return state_; }
-  Tensor AllObservations() const;
+  Tensor Active() const { return active_; }  // bytes
+  // With `grids_first`, the one group's grids all come before the rest of its observations.
+  Tensor AllObservations(bool grids_first) const;
 
   // Of one policy's agents, as [row or frame * agents + agent id][feature].
-  Tensor Observations(const PolicySpec& policy, bool agent_id) const;
+  // `shared` is [frame][feature], and may be undefined. It goes after each observation, and before
+  // the agent id.
+  Tensor Observations(const PolicySpec& policy, bool agent_id, const Tensor& shared = {}) const;
   Tensor ActionMasks(const PolicySpec& policy) const;  // undefined unless the group is masked
   Tensor Actions(const PolicySpec& policy) const;
   Tensor LogProbs(const PolicySpec& policy) const;
+  Tensor Memories(const PolicySpec& policy) const;  // undefined unless policies are recurrent
 
  private:
   struct Group {
@@ -46,6 +51,7 @@ class DeviceBatch {
     Tensor action_masks;
     Tensor actions;
     Tensor log_probs;
+    Tensor memories;
   };
 
   // From [row][member * feature] to [row * agents + agent id][feature].
@@ -54,6 +60,7 @@ class DeviceBatch {
   const EnvSpec& spec_;
   int64_t slots_;
   Tensor state_;
+  Tensor active_;
   std::vector<Group> groups_;
   LinkTensors links_;
 };

@@ -15,6 +15,7 @@ class FusedDense {
     Tensor parameters;
     Tensor table;
     Tensor samples;
+    bool by_row;  // outputs are [sample][output], and otherwise [output][sample]
 
     int64_t rows() const { return samples.defined() ? samples.numel() : table.size(0); }
     const int32_t* selection() const {
@@ -27,10 +28,12 @@ class FusedDense {
   FusedDense& operator=(const FusedDense&) = delete;
   virtual ~FusedDense() = default;
 
-  // As Network::Forward. This object must outlive the backward pass.
-  Tensor Apply(const Tensor& parameters, const Tensor& table, const Tensor& samples) const;
+  // `table` and `samples` are as for Network::Forward. This object must outlive the backward pass.
+  Tensor Apply(const Tensor& parameters, const Tensor& table, const Tensor& samples,
+               bool by_row) const;
 
-  virtual bool gives_input_gradient() const = 0;
+  // Whether it can give outputs by row, and the gradient of its inputs.
+  virtual bool serves_any_layer() const = 0;
   // Leaves in `notes`, unless it is null, whatever Backward will need.
   virtual Tensor Forward(const Arguments& arguments, std::vector<Tensor>* notes) const = 0;
   // Returns the parameters' gradient, and fills in `input_gradient` if that is defined.

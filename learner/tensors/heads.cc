@@ -63,6 +63,18 @@ Likelihood Categorical(absl::Span<const int> choices, const Tensor& logits, cons
   return {.log_prob = at::cat(log_probs), .entropy = at::stack(entropies).mean()};
 }
 
+Likelihood ActionLikelihood(const ActionSpace& space, const Tensor& outputs, const Tensor& log_std,
+                            const Tensor& legal, const Tensor& actions) {
+  if (space.parts() == 0) return Gaussian(outputs, log_std, actions);
+  if (!space.continuous()) return Categorical(space.choices, outputs, legal, actions.to(at::kLong));
+  const Likelihood discrete = Categorical(space.choices, outputs.slice(0, 0, space.logits()), legal,
+                                          actions.slice(0, 0, space.parts()).to(at::kLong));
+  const Likelihood box =
+      Gaussian(outputs.slice(0, space.logits()), log_std, actions.slice(0, space.parts()));
+  return {.log_prob = at::cat({discrete.log_prob, box.log_prob}),
+          .entropy = (discrete.entropy * space.parts() + box.entropy) / space.heads()};
+}
+
 Likelihood Gaussian(const Tensor& mean, const Tensor& log_std, const Tensor& actions) {
   const auto dimensions = static_cast<double>(log_std.numel());
   const Tensor z = (actions - mean) * (-log_std).exp().unsqueeze(1);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "absl/types/span.h"
+#include "core/spaces.h"
 #include "learner/tensors/torch.h"
 
 namespace troupe {
@@ -17,6 +18,10 @@ struct Likelihood {
 // is int64 [head][sample]. `legal` may be undefined.
 Likelihood Categorical(absl::Span<const int> choices, const Tensor& logits, const Tensor& legal,
                        const Tensor& actions);
+
+// Of a whole action. `outputs` is [output][sample], and `actions` is [number][sample].
+Likelihood ActionLikelihood(const ActionSpace& space, const Tensor& outputs, const Tensor& log_std,
+                            const Tensor& legal, const Tensor& actions);
 
 // One head. `mean` and `actions` are [dimension][sample], and `log_std` is [dimension].
 Likelihood Gaussian(const Tensor& mean, const Tensor& log_std, const Tensor& actions);

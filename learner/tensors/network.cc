@@ -1,8 +1,14 @@
 #include "learner/tensors/network.h"
+#include "absl/functional/overload.h"
+#include "absl/types/span.h"
+#include "learner/tensors/gru.h"
 
 #include <algorithm>
 #include <numbers>
+#include <numeric>
+#include <optional>
 #include <utility>
+#include <variant>
 
 namespace troupe {
 namespace {
@@ -16,60 +22,167 @@ Tensor Orthogonal(int64_t rows, int64_t columns, RandomStream& random) {
   return rows < columns ? basis.t() : basis;
 }
 
-}  // namespace
-
-NetworkShape MakeShape(const v1::ModelConfig& model, int inputs, int outputs) {
-  const Activation activation =
-      model.activation() == v1::ACTIVATION_RELU ? Activation::kRelu : Activation::kTanh;
-  NetworkShape shape{.inputs = inputs};
-  for (const int width : model.hidden()) shape.layers.push_back({width, activation});
-  shape.layers.push_back({outputs, Activation::kNone});
-  return shape;
+double Gain(Activation activation) {
+  if (activation == Activation::kTanh) return 5.0 / 3;
+  return activation == Activation::kRelu ? std::numbers::sqrt2 : 1;
 }
+
+Tensor Activate(Activation activation, const Tensor& x) {
+  if (activation == Activation::kTanh) return x.tanh();
+  return activation == Activation::kRelu ? x.relu() : x;
+}
+
+DenseShape RecurrentHalf(const Gru& layer) { return {layer.size, {{3 * layer.size}}}; }
+
+Tensor Take(const Tensor& table, const Tensor& samples) {
+  return samples.defined() ? table.index_select(0, samples) : table;
+}
+
+}  // namespace
 
 Tensor InitialParameters(const NetworkShape& shape, double head_gain, double log_std,
                          RandomStream random) {
   Tensor parameters = at::zeros({shape.parameter_count()});
   const std::vector<ParameterSlice> slices = shape.Parameters();
+  const auto part = [&](size_t s) {
+    return parameters.narrow(0, slices[s].offset, slices[s].size);
+  };
   for (size_t l = 0; l < shape.layers.size(); ++l) {
-    double gain = head_gain;
-    if (shape.layers[l].activation == Activation::kTanh) gain = 5.0 / 3;
-    if (shape.layers[l].activation == Activation::kRelu) gain = std::numbers::sqrt2;
-    const ParameterSlice& weight = slices[2 * l];
-    parameters.narrow(0, weight.offset, weight.size)
-        .view(weight.shape)
-        .copy_(gain * Orthogonal(weight.shape[0], weight.shape[1], random));
+    const auto orthogonal = [&](double gain) {
+      const Tensor weight = part(2 * l).view({slices[2 * l].shape[0], -1});
+      weight.copy_(gain * Orthogonal(weight.size(0), weight.size(1), random));
+    };
+    std::visit(
+        absl::Overload(
+            [&](const DenseLayer& layer) {
+              orthogonal(l + 1 == shape.layers.size() ? head_gain : Gain(layer.activation));
+            },
+            [&](const Convolution& layer) { orthogonal(Gain(layer.activation)); },
+            [&](const Gru&) { orthogonal(1); }, [&](const LayerNorm&) { part(2 * l).fill_(1); },
+            [&](const Standardization&) { part(2 * l + 1).fill_(1); }),
+        shape.layers[l]);
   }
   parameters.slice(0, parameters.numel() - shape.log_stds).fill_(log_std);
   return parameters;
 }
 
-Network::Network(NetworkShape shape, at::ScalarType precision,
-                 std::shared_ptr<const FusedDense> kernel)
-    : shape_(std::move(shape)), precision_(precision), kernel_(std::move(kernel)) {
-  for (const ParameterSlice& slice : shape_.Parameters()) sizes_.push_back(slice.size);
+Network::Network(NetworkShape shape, at::ScalarType precision, const Compute* kernels)
+    : shape_(std::move(shape)),
+      precision_(precision),
+      real_(at::promote_types(precision, at::kFloat)),
+      stages_(shape_.Stages()) {
+  for (const Stage& stage : stages_) {
+    std::optional<DenseShape> dense;
+    if (const auto* layers = std::get_if<DenseShape>(&stage.work)) dense = *layers;
+    if (const auto* gru = std::get_if<Gru>(&stage.work)) dense = RecurrentHalf(*gru);
+    // A kernel stops short of its last activation.
+    if (dense) dense->layers.back().activation = Activation::kNone;
+    kernels_.push_back(dense && kernels != nullptr ? kernels->Fuse(*dense) : nullptr);
+  }
 }
 
-Tensor Network::Forward(const Tensor& parameters, const Tensor& table,
-                        const Tensor& samples) const {
+Tensor Network::Forward(const Tensor& parameters, const Tensor& table, const Tensor& samples,
+                        const Recall& recall) const {
   TORCH_CHECK(table.dim() == 2 && table.size(1) == shape_.inputs, "a network of ", shape_.inputs,
               " inputs was given ", table.sizes());
-  if (kernel_ != nullptr && (!table.requires_grad() || kernel_->gives_input_gradient())) {
-    return kernel_->Apply(parameters, table, samples);
+  std::vector<Tensor> parts = {parameters};
+  if (stages_.size() > 1) {
+    std::vector<int64_t> starts;
+    for (const Stage& stage : absl::MakeSpan(stages_).subspan(1)) starts.push_back(stage.offset);
+    starts.push_back(parameters.numel());
+    std::adjacent_difference(starts.begin(), starts.end(), starts.begin());
+    parts = parameters.split_with_sizes(starts);
   }
-  const std::vector<Tensor> parts = parameters.to(precision_).split_with_sizes(sizes_);
-  Tensor x = (samples.defined() ? table.index_select(0, samples) : table).to(precision_);
-  for (size_t l = 0; l < shape_.layers.size(); ++l) {
-    const DenseLayer& layer = shape_.layers[l];
-    x = at::linear(x, parts[2 * l].view({layer.outputs, -1}), parts[2 * l + 1]);
-    if (layer.activation == Activation::kTanh) x = x.tanh();
-    if (layer.activation == Activation::kRelu) x = x.relu();
+  Tensor x = table;
+  Tensor rows = samples;  // that are yet to be taken from x
+  for (size_t s = 0; s < stages_.size(); ++s) {
+    const Pass pass = {stages_[s], kernels_[s].get(), parts[s], samples, recall};
+    const auto* dense = std::get_if<DenseShape>(&pass.stage.work);
+    const bool last = s + 1 == stages_.size();
+    if (dense != nullptr && pass.kernel != nullptr &&
+        (pass.kernel->serves_any_layer() || (last && !x.requires_grad()))) {
+      x = pass.kernel->Apply(pass.parameters, x, std::exchange(rows, {}), /*by_row=*/!last);
+      if (last) return x;
+      x = Activate(dense->layers.back().activation, x);
+    } else {
+      x = Take(x, std::exchange(rows, {})).to(real_);
+      x = std::visit([&](const auto& work) { return Run(work, pass, x); }, pass.stage.work);
+    }
   }
-  return x.t().to(at::kFloat).contiguous();
+  return Take(x, rows).t().to(at::kFloat).contiguous();
 }
 
 Tensor Network::LogStd(const Tensor& parameters) const {
   return parameters.slice(0, parameters.numel() - shape_.log_stds);
+}
+
+Tensor Network::Run(const DenseShape& shape, const Pass& pass, const Tensor& x) const {
+  const Tensor parameters = pass.parameters.to(precision_);
+  Tensor y = x.to(precision_);
+  for (size_t l = 0; const auto [outputs, activation] : shape.layers) {
+    const int64_t start = shape.offset(l++);
+    const int64_t weights = outputs * y.size(1);
+    y = Activate(activation, at::linear(y, parameters.narrow(0, start, weights).view({outputs, -1}),
+                                        parameters.narrow(0, start + weights, outputs)));
+  }
+  return y.to(real_);
+}
+
+Tensor Network::Run(const Convolution& layer, const Pass& pass, const Tensor& x) const {
+  const Grid& grid = layer.grid;
+  const int64_t cells = layer.count * grid.size();
+  const std::vector<Tensor> parts =
+      pass.parameters.split_with_sizes({pass.stage.size - layer.filters, layer.filters});
+  // LibTorch names the channels first, and keeps them last in memory if they come that way.
+  const Tensor weight = (parts[0] * layer.scale())
+                            .view({layer.filters, layer.kernel, layer.kernel, grid.channels})
+                            .permute({0, 3, 1, 2});
+  const bool whole = cells == x.size(1);
+  const Tensor grids = (whole ? x : x.narrow(1, 0, cells))
+                           .reshape({-1, grid.height, grid.width, grid.channels})
+                           .permute({0, 3, 1, 2});
+  const Tensor filtered = at::conv2d(grids.to(precision_), weight.to(precision_),
+                                     parts[1].to(precision_), layer.stride, int64_t{layer.padding});
+  const Tensor y =
+      Activate(layer.activation, filtered.permute({0, 2, 3, 1}).reshape({x.size(0), -1})).to(real_);
+  return whole ? y : at::cat({y, x.slice(1, cells)}, 1);
+}
+
+Tensor Network::Run(const LayerNorm& /*layer*/, const Pass& pass, const Tensor& x) const {
+  const std::vector<Tensor> parts = pass.parameters.to(real_).chunk(2);
+  return at::layer_norm(x, {x.size(1)}, parts[0], parts[1], LayerNorm::kEpsilon);
+}
+
+Tensor Network::Run(const Gru& layer, const Pass& pass, const Tensor& x) const {
+  const Recall& recall = pass.recall;
+  const auto by_step = [&](const Tensor& rows) { return rows.unflatten(0, {recall.span, -1}); };
+  const Tensor stored = by_step(Take(recall.states, pass.samples).to(real_));
+  const Tensor follows =
+      recall.span > 1 ? by_step(Take(recall.follows, pass.samples).to(real_)) : Tensor();
+  const bool fused = pass.kernel != nullptr && pass.kernel->serves_any_layer();
+
+  std::vector<Tensor> states;
+  for (int64_t step = 0; const Tensor& from_input : by_step(x).unbind()) {
+    Tensor state = stored[step];
+    if (step > 0) state = at::lerp(state, states.back(), follows[step]);
+    const Tensor from_state = fused
+                                  ? pass.kernel->Apply(pass.parameters, state, {}, /*by_row=*/true)
+                                  : Run(RecurrentHalf(layer), pass, state);
+    states.push_back(GruStep(from_input, from_state, state));
+    ++step;
+  }
+  if (recall.after != nullptr) *recall.after = states.back().to(at::kFloat);
+  return at::cat(states);
+}
+
+Tensor Network::Run(const Standardization& layer, const Pass& pass, const Tensor& x) const {
+  const Tensor moments = pass.parameters.detach().to(real_);
+  Tensor y = x.clone();
+  y.narrow(1, layer.first, layer.count)
+      .sub_(moments.narrow(0, 0, layer.count))
+      .mul_(moments.narrow(0, layer.count, layer.count))
+      .clamp_(-Standardization::kLimit, Standardization::kLimit);
+  return y;
 }
 
 }  // namespace troupe

@@ -9,9 +9,8 @@ import urllib.parse
 import urllib.request
 from pathlib import Path
 
-from processes import wait_for
+from processes import ROOT, wait_for
 
-ROOT = Path(__file__).parent.parent.parent
 HERE = Path(__file__).parent
 PROJECT = "troupe-test"
 

@@ -22,7 +22,15 @@ struct Subject {
 void PrintTo(const Subject& subject, std::ostream* out) { *out << subject.name; }
 
 std::vector<Subject> Subjects() {
-  std::vector<Subject> subjects = {{"turns", MakeTurnGame}, {"aim", MakeAimGame}};
+  std::vector<Subject> subjects = {
+      {"turns", MakeTurnGame}, {"aim", MakeAimGame}, {"scouts", MakeScoutGame}};
+  subjects.push_back({"plugin", [] {
+                        return Must(
+                            MakeEnvironment("plugin:" + std::filesystem::canonical("/proc/self/exe")
+                                                            .replace_filename("librendezvous.so")
+                                                            .string(),
+                                            "{}"));
+                      }});
   for (const EnvEntry& entry : RegisteredEnvironments()) {
     const std::string name = absl::StrReplaceAll(entry.name, {{"/", "_"}});
     subjects.push_back({name, [entry] { return Must(entry.make(entry.name, "{}")); }});

@@ -21,6 +21,10 @@ using testing::FloatNear;
 using testing::HasSubstr;
 using testing::Pointwise;
 
+constexpr std::string_view kEveryLayer =
+    "normalize_observations: true, layer_norm: true, recurrent: true, recurrent_size: 16, "
+    "chunk_length: 3";
+
 // What every algorithm must do, on every device.
 class EveryAlgorithm : public testing::TestWithParam<std::tuple<std::string, std::string>> {
  protected:
@@ -51,8 +55,18 @@ TEST_P(EveryAlgorithm, SolvesAMaskedTurnBasedGameWhoseRewardsComeLate) {
 
 TEST_P(EveryAlgorithm, SolvesAContinuousTask) { EXPECT_GT(TrainedReturn(MakeAimGame, ""), -0.3); }
 
+TEST_P(EveryAlgorithm, SolvesATaskWithPixelsMixedActionsAndDeaths) {
+  // The best is about 4.7, and a policy that cannot see gets -1.6.
+  EXPECT_GT(TrainedReturn(MakeScoutGame, "model: {hidden: 32}"), 3.5);
+  EXPECT_GT(TrainedReturn(MakeScoutGame, absl::StrCat("model: {hidden: 32, ", kEveryLayer, "}")),
+            3.5);
+}
+
 TEST_P(EveryAlgorithm, LearnsInBfloat16) {
   EXPECT_EQ(TrainedReturn(MakeTurnGame, "precision: bfloat16\nmodel: {hidden: 16}"), 2);
+  EXPECT_GT(TrainedReturn(MakeScoutGame, absl::StrCat("precision: bfloat16\nmodel: {hidden: 32, ",
+                                                      kEveryLayer, "}")),
+            3);
 }
 
 TEST_P(EveryAlgorithm, FindsTheActorsProbabilitiesUnchangedBeforeItsFirstStep) {
@@ -73,8 +87,22 @@ TEST_P(EveryAlgorithm, FindsTheActorsProbabilitiesUnchangedBeforeItsFirstStep) {
   }
 }
 
+// Chunks cross episodes, deaths, turns and rounds here.
+TEST_P(EveryAlgorithm, ResetsRecurrentStateWhereTheActorDid) {
+  for (const auto make : {MakeTurnGame, MakeScoutGame}) {
+    Session session(make(), Yaml("epochs: 1, learning_rate: 1e-12",
+                                 "rollout: {envs: 5, length: 13}\nmodel: {recurrent: true, "
+                                 "layer_norm: true, chunk_length: 7}"));
+    session.Scramble();
+    for (int round = 0; round < 4; ++round)
+      EXPECT_NEAR(Measured(Must(session.Learn(session.Play())), "approximate_kl"), 0, 1e-6);
+  }
+}
+
 TEST_P(EveryAlgorithm, GoesOnFromACheckpointWithTheSameBits) {
-  const std::string yaml = Yaml("", "rollout: {envs: 64, length: 24}\nlearner: {threads: 3}");
+  const std::string yaml = Yaml("",
+                                "rollout: {envs: 64, length: 24}\nlearner: {threads: 3}\nmodel: "
+                                "{normalize_observations: true}");
   Session original(MakeAimGame(), yaml);
   Session resumed(MakeAimGame(), yaml);
   Must(original.Learn(original.Play()));
@@ -107,7 +135,9 @@ TEST_P(EveryAlgorithm, LearnsTheSameWhateverTheOrderOfSlotsAndTheThreads) {
 
 TEST_P(EveryAlgorithm, IgnoresWhatIdleAgentsSeeAndDo) {
   const auto learn = [](uint8_t noise) {
-    Session session(MakeTurnGame(), Yaml("", "rollout: {envs: 8, length: 10}"));
+    Session session(
+        MakeTurnGame(),
+        Yaml("", absl::StrCat("rollout: {envs: 8, length: 10}\nmodel: {", kEveryLayer, "}")));
     Trajectory trajectory = session.Play();
     for (int64_t i = 0; i < 2 * trajectory.decisions.rows(); ++i) {
       if (trajectory.frames.active().Row<uint8_t>(0)[i] != 0) continue;
@@ -121,8 +151,20 @@ TEST_P(EveryAlgorithm, IgnoresWhatIdleAgentsSeeAndDo) {
 }
 
 TEST_P(EveryAlgorithm, StaysFiniteWithOneSampleOrNone) {
-  Session session(MakeTurnGame(), Yaml("minibatches: 1", "rollout: {envs: 1, length: 1}"));
-  for (int i = 0; i < 12; ++i) ASSERT_OK(session.Learn(session.Play()).status());
+  for (const std::string_view model : {std::string_view(), kEveryLayer}) {
+    Session session(MakeTurnGame(),
+                    Yaml("minibatches: 1",
+                         absl::StrCat("rollout: {envs: 1, length: 1}\nmodel: {", model, "}")));
+    for (int i = 0; i < 12; ++i) ASSERT_OK(session.Learn(session.Play()).status());
+  }
+}
+
+TEST_P(EveryAlgorithm, StaysFiniteWhenEveryAdvantageIsEqual) {
+  Session session(MakeAimGame(), Yaml("gamma: 0", "rollout: {envs: 4, length: 3}"));
+  Trajectory trajectory = session.Play();
+  std::fill_n(trajectory.frames.observation(0).Row<float>(0), trajectory.frames.rows(), 0);
+  std::fill_n(trajectory.outcomes.reward().Row<float>(0), trajectory.outcomes.rows(), 1);
+  EXPECT_EQ(Measured(Must(session.Learn(trajectory)), "policy_loss"), 0);
 }
 
 TEST_P(EveryAlgorithm, FailsRatherThanKeepANumberThatIsNotFinite) {

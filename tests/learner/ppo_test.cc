@@ -1,10 +1,10 @@
 #include "learner/ppo/advantage.h"
 #include "learner/ppo/loss.h"
-#include "learner/ppo/value_normalizer.h"
 #include "learner/schedule.h"
 #include "learner/tensors/adam.h"
 #include "learner/tensors/heads.h"
 #include "learner/tensors/network.h"
+#include "learner/tensors/normalizer.h"
 #include "tests/support/testing.h"
 
 namespace troupe {
@@ -83,8 +83,8 @@ TEST(Heads, GaussianMatchesHandWorkedValues) {
   EXPECT_NEAR(got.entropy.item<float>(), 2 * 1.418939 + 0.693147, 1e-5);
 }
 
-TEST(ValueNormalizer, PoolsBatchesIgnoresIdleStepsAndSurvivesLargeReturns) {
-  ValueNormalizer normalizer(1, at::kCPU);
+TEST(Normalizer, PoolsBatchesIgnoresIdleStepsAndSurvivesLargeReturns) {
+  Normalizer normalizer(1, at::kCPU, 0.01);
   const Tensor weight = Floats({1, 1, 0}).view({1, 3});
   normalizer.Update(Floats({9'999, 10'001, -5}).view({1, 3}), weight, 1);
   normalizer.Update(Floats({10'003, 10'005, -5}).view({1, 3}), weight, 1);
@@ -106,8 +106,8 @@ TEST(Adam, ClipsAndThenStepsAsThePaperSays) {
 }
 
 TEST(InitialParameters, AreOrthogonalWithTheActivationsGain) {
-  const Tensor parameters =
-      InitialParameters({7, {{3, Activation::kRelu}, {1}}}, 1, 0, RandomStream(1));
+  const Tensor parameters = InitialParameters(
+      {7, {DenseLayer{3, Activation::kRelu}, DenseLayer{1}}}, 1, 0, RandomStream(1));
   const Tensor weight = parameters.narrow(0, 0, 21).view({3, 7});
   EXPECT_TRUE(weight.mm(weight.t()).allclose(2 * at::eye(3), 0, 1e-5));
 }

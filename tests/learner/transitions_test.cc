@@ -18,8 +18,10 @@ struct Step {
   std::array<uint8_t, 2> active;
   std::array<float, 2> reward = {};
   Ending ending = Ending::kNone;
-  std::array<uint8_t, 2> terminated = {};
+  std::array<Ending, 2> exits = {};
 };
+
+constexpr std::array kSecondDies = {Ending::kNone, Ending::kTerminated};
 
 // Of one agent. Frames are told apart by the number in their state.
 struct Closed {
@@ -45,7 +47,7 @@ class TransitionsTest : public testing::Test {
       std::ranges::copy(steps[t].active, round.frames.active().Row<uint8_t>(t));
       if (t == round.steps) break;
       std::ranges::copy(steps[t].reward, round.outcomes.reward().Row<float>(t));
-      std::ranges::copy(steps[t].terminated, round.outcomes.terminated().Row<uint8_t>(t));
+      std::ranges::copy(steps[t].exits, round.outcomes.exits().Row<Ending>(t));
       *round.outcomes.ending().Row<Ending>(t) = steps[t].ending;
     }
     round.IndexEndings();
@@ -75,14 +77,33 @@ TEST_F(TransitionsTest, ATimeLimitBootstrapsFromTheFinalFrame) {
 }
 
 TEST_F(TransitionsTest, AnAgentThatDiesGetsItsLastRewardAndNoMoreSamples) {
+  EXPECT_THAT(Close(1, 10,
+                    {{{1, 1}, {0, -5}, Ending::kNone, kSecondDies},
+                     {{1, 0}, {}, Ending::kTruncated},
+                     {{1, 1}}}),
+              ElementsAre(Closed{10, -5, Link::kTerminated, 0}));
+}
+
+TEST_F(TransitionsTest, AnAgentThatIsCutShortAloneBootstrapsFromTheNextFrame) {
   EXPECT_THAT(
       Close(1, 10,
-            {{{1, 1}, {0, -5}, Ending::kNone, {0, 1}}, {{1, 0}, {}, Ending::kTruncated}, {{1, 1}}}),
-      ElementsAre(Closed{10, -5, Link::kTerminated, 0}));
+            {{{1, 1}, {0, 2}, Ending::kNone, {Ending::kNone, Ending::kTruncated}}, {{1, 0}}}),
+      ElementsAre(Closed{10, 2, Link::kTruncated, 11}));
+}
+
+TEST_F(TransitionsTest, AnAbandonedEpisodeIsTruncatedAndInNoScore) {
+  EXPECT_THAT(
+      Close(0, 10, {{{1, 1}, {}, Ending::kAbandoned}, {{1, 1}, {}, Ending::kTerminated}, {{1, 1}}}),
+      ElementsAre(Closed{10, 0, Link::kTruncated, -1}, Closed{11, 0, Link::kTerminated, 0}));
+  Trajectory& round = batches_.back().trajectory;
+  *round.episodes.length().Row<float>(1) = 7;
+  round.DropAbandonedEpisodes();
+  ASSERT_EQ(round.episodes.rows(), 1);
+  EXPECT_EQ(*round.episodes.length().Row<float>(0), 7);
 }
 
 TEST_F(TransitionsTest, AnAgentThatIsDoneAsItAppearsHasNoSample) {
-  EXPECT_THAT(Close(1, 10, {{{1, 0}, {0, 3}, Ending::kNone, {0, 1}}, {{1, 0}}}), IsEmpty());
+  EXPECT_THAT(Close(1, 10, {{{1, 0}, {0, 3}, Ending::kNone, kSecondDies}, {{1, 0}}}), IsEmpty());
 }
 
 TEST_F(TransitionsTest, ALossOnTheOpponentsMoveReachesMyActionOfTwoRoundsBefore) {
@@ -126,6 +147,15 @@ std::vector<int> Dealt(int count, int minibatches, uint64_t seed) {
   for (int m = 0; m <= minibatches; ++m)
     EXPECT_TRUE(starts.contains(MinibatchStart(count, minibatches, m)));
   return dealt;
+}
+
+TEST(Chunks, RunAlongEachStreamAndDropNoSample) {
+  const Succession succession = {.table_rows = 8,
+                                 .streams = 2,
+                                 .follows = [](int32_t earlier, int32_t) { return earlier != 2; }};
+  const Chunks chunks = CutIntoChunks({0, 1, 2, 4, 5, 6, 7}, succession, 3);
+  EXPECT_THAT(chunks.samples, ElementsAre(0, 2, 4, 6, 1, 5, 7, 0, 2));
+  EXPECT_THAT(chunks.follows, ElementsAre(0, 0, 1, 0, 0, 1, 1, 1));
 }
 
 TEST(Deal, DropsNoSampleWhateverTheSizes) {

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <set>
 
 #include "play/evaluate.h"
 #include "play/rollout.h"
@@ -46,6 +48,38 @@ TEST(Rollout, KeepsTheFinalFrameApartFromTheNextEpisodesFirst) {
   ASSERT_OK(rollout.Play(0, {0}, RandomLineUp(rollout.spec()), trajectory));
   EXPECT_EQ(*trajectory.finals.state().Row<float>(0), 5);
   EXPECT_EQ(*trajectory.frames.state().Row<float>(5), 0);
+}
+
+TEST(Rollout, ZeroesWhatTheDeadSeeButKeepsTheLastSightOfOneCutShort) {
+  Rollout rollout(MakeScoutGame(), 1, 300);
+  Trajectory trajectory(rollout.spec());
+  ASSERT_OK(rollout.Play(0, {0}, RandomLineUp(rollout.spec()), trajectory));
+  const int64_t size = rollout.spec().groups[0].observation.size();
+  std::set<Ending> met;
+  for (int step = 1; step <= 300; ++step) {
+    if (trajectory.frames.active().Row<uint8_t>(step)[1] != 0) continue;
+    const Ending exit = trajectory.outcomes.exits().Row<Ending>(step - 1)[1];
+    const uint8_t* seen = trajectory.frames.observation(0).Row<uint8_t>(step) + size;
+    EXPECT_EQ(std::count(seen, seen + size, 0) < size, exit == Ending::kTruncated) << step;
+    met.insert(exit);
+  }
+  EXPECT_EQ(met.size(), 3);
+}
+
+TEST(Rollout, ARandomSeatSpansItsLegalActionsEvenWhenOthersAreGreedy) {
+  Rollout rollout(MakeScoutGame(), 1, 3000, /*memory_size=*/0, Choice::kGreedy);
+  Trajectory trajectory(rollout.spec());
+  ASSERT_OK(rollout.Play(0, {0}, LineUp(2), trajectory));
+  std::array<int, 3> choices = {};
+  int low_quarter = 0;
+  for (int step = 0; step < 3000; ++step) {
+    const float* action = trajectory.decisions.action(0).Row<float>(step);
+    ++choices.at(static_cast<size_t>(action[0]));
+    low_quarter += action[1] < -0.5 ? 1 : 0;
+  }
+  for (const int count : choices) EXPECT_NEAR(count, 1000, 100);
+  EXPECT_NEAR(low_quarter, 750, 100);
+  EXPECT_TRUE(Evaluate(MakeTurnGame(), LineUp(2), {}).ok());  // which fails on a masked action
 }
 
 TEST(Evaluate, PlaysExactlyTheEpisodesAskedForAndRefusesAPolicyThatDoesNotFit) {

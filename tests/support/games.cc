@@ -19,9 +19,10 @@ struct Lane {
   int age = 0;
   int cue = 0;
   float owed = 0;
+  bool absent = false;
 };
 
-// The bookkeeping that both games share.
+// The bookkeeping that the games share.
 class Game : public Environment {
  public:
   explicit Game(EnvSpec spec) : spec_(std::move(spec)) {}
@@ -48,6 +49,7 @@ class Game : public Environment {
       TROUPE_ASSIGN_OR_RETURN(*outcomes.table.ending().Row<Ending>(outcomes.first + i),
                               Judge(lanes_[i], decisions.action(0), i,
                                     outcomes.table.reward().Row<float>(outcomes.first + i)));
+      Dismiss(lanes_[i], outcomes.table.exits().Row<Ending>(outcomes.first + i));
       ++lanes_[i].age;
       Deal(lanes_[i], next.table, next.first + i);
     }
@@ -61,6 +63,7 @@ class Game : public Environment {
     Show(lane, frames, row);
   }
 
+  virtual void Dismiss(Lane& /*lane*/, Ending* /*exits*/) const {}
   virtual void Show(const Lane& lane, Frames& frames, int64_t row) const = 0;
   virtual absl::StatusOr<Ending> Judge(Lane& lane, const Column& actions, int row,
                                        float* rewards) const = 0;
@@ -79,7 +82,7 @@ class TurnGame : public Game {
                           .observation = {{3}, Dtype::kUint8},
                           .action = ActionSpace::Discrete({3, 2}),
                           .masked = true}},
-              .state_size = 1}) {}
+              .state = {{1}}}) {}
 
  private:
   void Show(const Lane& lane, Frames& frames, int64_t row) const override {
@@ -131,8 +134,50 @@ class AimGame : public Game {
   }
 };
 
+class ScoutGame : public Game {
+ public:
+  ScoutGame()
+      : Game({.name = "test/scouts",
+              .version = "1",
+              .groups = {{.name = "scout",
+                          .agents = {"steady", "fickle"},
+                          .observation = {{kSeen}, Dtype::kUint8, {4, 3, 2, /*pixels=*/true}},
+                          .action = {.choices = {3}, .low = {-1}, .high = {3}}}}}) {}
+
+ private:
+  static constexpr int64_t kSeen = 4 * 3 * 2 + 2;
+
+  void Show(const Lane& lane, Frames& frames, int64_t row) const override {
+    for (const int scout : {0, 1}) {
+      frames.active().Row<uint8_t>(row)[scout] = scout == 1 && lane.absent ? 0 : 1;
+      uint8_t* seen = frames.observation(0).Row<uint8_t>(row) + scout * kSeen;
+      seen[7 * lane.cue + scout] = 255;
+      seen[kSeen - 1] = static_cast<uint8_t>(lane.age);
+    }
+  }
+
+  absl::StatusOr<Ending> Judge(Lane& lane, const Column& actions, int row,
+                               float* rewards) const override {
+    const auto cue = static_cast<float>(lane.cue);
+    for (int64_t scout = 0; scout < (lane.absent ? 1 : 2); ++scout) {
+      const float* action = actions.Row<float>(row) + 2 * scout;
+      rewards[scout] = (action[0] == cue ? 1.0F : 0) - std::abs(action[1] - cue);
+    }
+    if (lane.age == 8) return Ending::kTruncated;
+    return lane.random.Below(10) == 0 ? Ending::kTerminated : Ending::kNone;
+  }
+
+  void Dismiss(Lane& lane, Ending* exits) const override {
+    if (lane.random.Below(4) > 0) return;
+    lane.absent = !lane.absent;
+    if (lane.absent)
+      exits[1] = lane.random.Below(2) == 0 ? Ending::kTerminated : Ending::kTruncated;
+  }
+};
+
 }  // namespace
 
+std::unique_ptr<Environment> MakeScoutGame() { return std::make_unique<ScoutGame>(); }
 std::unique_ptr<Environment> MakeTurnGame() { return std::make_unique<TurnGame>(); }
 std::unique_ptr<Environment> MakeAimGame() { return std::make_unique<AimGame>(); }
 
@@ -145,6 +190,7 @@ RunPlan PlanFor(const EnvSpec& spec, const std::string& yaml) {
   RunPlan plan{.env = spec};
   const Document document = Must(Document::Parse("env: {name: unused}\n" + yaml, "run.yaml"));
   Must(BindSettings(document.root(), "", {&plan.config}));
+  if (plan.config.model().recurrent()) plan.env.memory_size = plan.config.model().recurrent_size();
   plan.policies = Must(MapPolicies(plan.config, spec));
   return plan;
 }
@@ -154,8 +200,9 @@ LineUp RandomLineUp(const EnvSpec& spec) {
   RandomStream random(7);
   for (const AgentGroup& group : spec.groups) {
     const NetworkShape shape{.inputs = static_cast<int>(group.observation.size()) + group.size(),
-                             .layers = {{13, Activation::kTanh}, {group.action.outputs()}},
-                             .log_stds = group.action.continuous() ? group.action.outputs() : 0};
+                             .layers = {DenseLayer{13, Activation::kTanh}, LayerNorm(),
+                                        DenseLayer{15}, Gru{5}, DenseLayer{group.action.outputs()}},
+                             .log_stds = group.action.dimensions()};
     std::vector<float> parameters(shape.parameter_count());
     std::ranges::generate(parameters, [&] { return 0.3F * random.Normal(); });
     policies.push_back({group.name, group.agents, /*agent_id=*/true, shape, parameters});

@@ -21,12 +21,17 @@ std::unique_ptr<Environment> MakeTurnGame();
 // [2, 6], and Step fails on one that does not. Episodes are truncated after 3 steps.
 std::unique_ptr<Environment> MakeAimGame();
 
+// Two scouts see a small image with a cue in it, and two more bytes. An action has a discrete part,
+// which pays 1 if it is the cue, and a continuous one, which pays its distance from the cue. The
+// second scout dies, is cut short and comes back at random. Episodes end either way within 9 steps.
+std::unique_ptr<Environment> MakeScoutGame();
+
 absl::StatusOr<RunPlan> PlanFromYaml(const std::string& yaml);
 
 // A plan for `spec`, which need not be registered. `yaml` has the settings other than `env`.
 RunPlan PlanFor(const EnvSpec& spec, const std::string& yaml);
 
-// One untrained policy for each group.
+// One untrained policy for each group, with recurrent state and an agent id.
 LineUp RandomLineUp(const EnvSpec& spec);
 
 // 0 to count - 1.

@@ -33,13 +33,32 @@ inline std::vector<std::string> AlgorithmNames() {
   return names;
 }
 
+// The first measurement of that name.
+inline double Measured(const std::vector<Measurement>& measurements, std::string_view name) {
+  for (const Measurement& measured : measurements) {
+    if (measured.quantity.name == name) return measured.value;
+  }
+  throw std::out_of_range(std::string(name));
+}
+
 // A run in one thread, with no lag.
 struct Session {
   Session(std::unique_ptr<Environment> env, const std::string& yaml)
       : plan(PlanFor(env->spec(), yaml)),
-        rollout(std::move(env), 1, plan.config.rollout().length()) {}
+        rollout(std::move(env), 1, plan.config.rollout().length(), plan.env.memory_size) {}
 
   LineUp Seats() const { return Must(SeatByName(plan.env, algorithm->Policies())); }
+
+  // A new policy is almost uniform, whatever it sees or recalls. This gives it opinions.
+  void Scramble() const {
+    Arrays state = algorithm->Save();
+    RandomStream random(3);
+    for (auto& [name, array] : state) {
+      if (!name.ends_with("/parameters")) continue;
+      for (float& value : array.values) value += 0.1F * random.Normal();
+    }
+    Must(algorithm->Load(state));
+  }
 
   Trajectory Play() {
     Trajectory trajectory(plan.env);
@@ -47,11 +66,15 @@ struct Session {
     return trajectory;
   }
 
-  Algorithm::Update Prepare(const Trajectory& trajectory) {
+  const Batch& Close(const Trajectory& trajectory) {
     Batch& batch = batches.at(closed++ % batches.size());
     Assemble({trajectory}, batch.trajectory);
     transitions.Close(batch);
-    const auto update = algorithm->Prepare(batch, round);
+    return batch;
+  }
+
+  Algorithm::Update Prepare(const Trajectory& trajectory) {
+    const auto update = algorithm->Prepare(Close(trajectory), round);
     return update.ok() ? *update : [status = update.status()] { return status; };
   }
 

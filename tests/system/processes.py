@@ -2,12 +2,16 @@
 
 import json
 import subprocess
+import sys
 import time
 import urllib.request
+from pathlib import Path
 
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
+ROOT = Path(__file__).parent.parent.parent
+GAMES = Path(__file__).parent / "games"
 PATIENCE = 120  # seconds; a limit for hangs, and no measure of speed
 
 SMALL = """\
@@ -21,6 +25,8 @@ checkpoint: {interval_seconds: 0.1}
 """
 ROUND = 11 * 20
 ENDLESS = "total_steps=1e12"
+THREE_ROUNDS = ("rollout={envs: 2, length: 8}", "total_steps=48")
+PYTHON = f"env.python={sys.executable}"
 
 
 def wait_for(condition):
@@ -85,6 +91,10 @@ class Troupe:
 
     def json(self, *arguments):
         return json.loads(self.run(*arguments, "--json")[0])
+
+    def game(self, name, *overrides):
+        """The arguments that train on one of the environments in games/."""
+        return ("train", "small.yaml", f"env.name=pettingzoo:{GAMES}/{name}", PYTHON, *overrides)
 
     def serve(self, *arguments):
         """Starts one service, and returns it with the addresses that it announces."""

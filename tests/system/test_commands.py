@@ -8,10 +8,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from processes import ENDLESS, ROUND, wait_for
+import yaml
+from processes import ENDLESS, PYTHON, ROOT, ROUND, THREE_ROUNDS, wait_for
 from safetensors.numpy import load_file
-
-ROOT = Path(__file__).parent.parent.parent
 
 
 def test_training_leaves_a_complete_run_directory(troupe):
@@ -50,7 +49,12 @@ def test_a_seed_gives_the_same_weights_with_one_actor_and_with_three(troupe, set
 
 @pytest.mark.parametrize("config", sorted(ROOT.glob("configs/*.yaml")), ids=lambda path: path.stem)
 def test_every_shipped_configuration_trains(troupe, config):
-    assert troupe.json("train", config, "total_steps=20000")["finished"]
+    settings = yaml.safe_load(config.read_text())
+    name = settings.get("env", {}).get("name", f"pettingzoo:{ROOT}/examples/python/doors.py")
+    overrides = ["total_steps=20000"]
+    if not name.startswith("mpe/"):
+        overrides = [f"env.name={name}", f"env.directory={ROOT}", PYTHON, *THREE_ROUNDS]
+    assert troupe.json("train", config, *overrides)["finished"]
 
 
 def test_a_run_goes_further_on_request_and_is_never_overwritten(troupe):
@@ -125,6 +129,9 @@ def test_list_names_the_environments_and_algorithms(troupe):
         (("train", "absent.yaml"), "cannot open absent.yaml"),
         (("train", "small.yaml", "algorithm.epoch=2"), 'did you mean "epochs"?'),
         (("train", "small.yaml", "device=cuda"), "device is cuda, but"),
+        (("train", "small.yaml", "env.python=python3"), "unless the environment is in Python"),
+        (("train", "small.yaml", "env.name=my_env.py"), 'did you mean "pettingzoo:my_env.py"?'),
+        (("train", "small.yaml", "algorithm.extensions.kl=1"), "put its file in extensions/"),
         (("eval", "."), "is not a run directory"),
         (("actor", "--credentials=absent"), "troupe credentials"),
     ],

@@ -1,17 +1,24 @@
-#include "learner/ppo/value_normalizer.h"
+#include "learner/tensors/normalizer.h"
 
 #include <cmath>
 
-#include "learner/ppo/advantage.h"
-
 namespace troupe {
 
-ValueNormalizer::ValueNormalizer(int64_t outputs, at::Device device)
-    : mean_(at::zeros({outputs, 1}, device)),
+Moments WeightedMoments(const Tensor& values, const Tensor& weight) {
+  const auto sum = [](const Tensor& x) { return x.sum(-1, /*keepdim=*/true); };
+  const Tensor count = sum(weight).clamp_min_(1);
+  const Tensor mean = sum(values * weight) / count;
+  const Tensor deviation = (values - mean).mul_(weight);
+  return {.mean = mean, .variance = sum(deviation * deviation) / count};
+}
+
+Normalizer::Normalizer(int64_t outputs, at::Device device, double least_variance)
+    : least_variance_(least_variance),
+      mean_(at::zeros({outputs, 1}, device)),
       variance_(at::ones_like(mean_)),
       mass_(at::zeros_like(mean_)) {}
 
-void ValueNormalizer::Update(const Tensor& targets, const Tensor& weight, int64_t gradient_steps) {
+void Normalizer::Update(const Tensor& targets, const Tensor& weight, int64_t gradient_steps) {
   const Moments batch = WeightedMoments(targets, weight);
   const Tensor rate = weight.amax(-1, /*keepdim=*/true) * (1 - std::pow(0.99999, gradient_steps));
   mass_.add_(rate * (1 - mass_));
@@ -23,7 +30,7 @@ void ValueNormalizer::Update(const Tensor& targets, const Tensor& weight, int64_
   mean_.addcmul_(share, shift);
 }
 
-void ValueNormalizer::Register(const std::string& prefix, State& state) const {
+void Normalizer::Register(const std::string& prefix, State& state) const {
   state[prefix + "/normalizer.mean"] = mean_;
   state[prefix + "/normalizer.variance"] = variance_;
   state[prefix + "/normalizer.mass"] = mass_;

@@ -1,4 +1,4 @@
-// Running moments of a critic's targets, so that it can predict them standardised.
+// Running moments, to standardise a network's inputs or a critic's targets with.
 #pragma once
 
 #include <cstdint>
@@ -9,10 +9,18 @@
 
 namespace troupe {
 
+struct Moments {
+  Tensor mean;
+  Tensor variance;
+};
+
+// Along the last axis, of the entries whose `weight` is 1. Both are 0 where there are none.
+Moments WeightedMoments(const Tensor& values, const Tensor& weight);
+
 // Works on [output][sample], with moments for each output. Changes nothing until first updated.
-class ValueNormalizer {
+class Normalizer {
  public:
-  ValueNormalizer(int64_t outputs, at::Device device);
+  Normalizer(int64_t outputs, at::Device device, double least_variance);
 
   // Takes in the targets whose `weight` is 1. The past fades by 0.99999 for each of the
   // `gradient_steps` that they will be used for.
@@ -21,10 +29,13 @@ class ValueNormalizer {
   Tensor Normalize(const Tensor& values) const { return (values - mean_).div_(Deviation()); }
   Tensor Denormalize(const Tensor& values) const { return at::addcmul(mean_, values, Deviation()); }
 
+  const Tensor& mean() const { return mean_; }
+  Tensor Deviation() const { return variance_.clamp_min(least_variance_).sqrt_(); }
+
   void Register(const std::string& prefix, State& state) const;
 
  private:
-  Tensor Deviation() const { return variance_.clamp_min(0.01).sqrt_(); }
+  double least_variance_;
 
   // [output][1]
   Tensor mean_;

@@ -1,0 +1,63 @@
+"""What the shipped configurations learn on unmodified packages, beside random play."""
+
+import argparse
+import math
+import sys
+import tempfile
+from typing import Any
+
+from runs import ROOT, TROUPE, hardware, json_from
+
+# Episodes to score each on.
+TASKS = {
+    "mpe2_spread_mappo": 500,
+    "foraging_mappo": 1000,
+    "connect_four_ippo": 1000,
+    "pursuit_ippo": 8,
+    "multiwalker_mappo": 32,
+    "knights_archers_zombies_mappo": 48,
+}
+
+
+def score(run: str, episodes: int, *options: str) -> str:
+    """The mean return and its standard error. In a zero-sum game, the first player's."""
+    result: dict[str, Any] = json_from(
+        TROUPE, "eval", run, f"--episodes={episodes}", "--json", *options
+    )
+    if "connect_four" not in result["env"]:
+        return f"{result['return_mean']:.2f} ± {result['return_std'] / math.sqrt(episodes):.2f}"
+    mean = result["seats"]["player_0"]["return_mean"]
+    return f"{mean:.2f} ± {math.sqrt((1 - mean**2) / episodes):.2f}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
+    parser.add_argument("--seeds", type=int, default=2)
+    arguments = parser.parse_args()
+
+    print(f"{hardware()}\n")
+    print(
+        "| Configuration | Env steps | Seconds | Random play | Each seed |\n|---|---|---|---|---|"
+    )
+    for task in arguments.tasks:
+        opponent = ["--seat=player_1=random"] if "connect_four" in task else []
+        scores = []
+        for seed in range(1, arguments.seeds + 1):
+            with tempfile.TemporaryDirectory() as run:
+                settings = (f"seed={seed}", f"env.python={sys.executable}", f"--run-dir={run}")
+                summary = json_from(
+                    TROUPE, "train", ROOT / "configs" / f"{task}.yaml", *settings, "--json"
+                )
+                scores.append(score(run, TASKS[task], *opponent))
+                if seed == 1:
+                    random = score(run, TASKS[task], "--seat=*=random")
+        print(
+            f"| `{task}` | {summary['env_steps']:,} | {summary['wall_seconds']:.0f} | {random} "
+            f"| {', '.join(scores)} |",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,20 @@
+// An environment's spec as JSON: what a Python worker or an actor reports, and a run stores.
+#pragma once
+
+#include "absl/status/statusor.h"
+#include "core/json.h"
+#include "core/spaces.h"
+
+namespace troupe {
+
+Json ToJson(const ObservationSpace& space);
+Json ToJson(const ActionSpace& space);  // an infinite bound is null
+Json ToJson(const EnvSpec& spec);
+
+// Trusts nothing, and ends with CheckSpec.
+absl::StatusOr<EnvSpec> SpecFromJson(const Json& json);
+
+// For a spec that comes from outside Troupe: its limits, and names that are fit to show.
+absl::Status CheckSpec(const EnvSpec& spec);
+
+}  // namespace troupe

@@ -1,0 +1,60 @@
+#include "learner/tensors/trainee.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace troupe {
+namespace {
+
+int64_t HeftOf(const NetworkShape& shape) {
+  constexpr int64_t kOrdinaryActivations = 512;
+  const std::vector<int64_t> widths = shape.Widths();
+  const int64_t activations = std::reduce(widths.begin(), widths.end());
+  return shape.Stages().size() == 1 && activations <= 16 * kOrdinaryActivations
+             ? 1
+             : 1 + activations / kOrdinaryActivations;
+}
+
+}  // namespace
+
+Trainee::Trainee(const NetworkShape& shape, const Tensor& initial, const v1::Config& config,
+                 const Compute& compute)
+    : config_(config),
+      compute_(compute),
+      network_(shape, compute),
+      heft_(HeftOf(shape)),
+      optimizer_(initial.to(compute.device()), config.algorithm().adam_epsilon(),
+                 config.algorithm().max_gradient_norm()) {
+  if (const std::optional<Standardization> layer = shape.Find<Standardization>())
+    inputs_.emplace(layer->count, compute.device(), /*least_variance=*/1e-8);
+}
+
+Itinerary Trainee::Plan(const std::vector<int32_t>& samples, const Succession& succession,
+                        RandomStream random) const {
+  const v1::AlgorithmConfig& algorithm = config_.algorithm();
+  const Dealing dealing = {algorithm.epochs(), algorithm.minibatches(), heft_};
+  if (!recurrent()) return {samples, /*chunk_span=*/1, dealing, random, compute_};
+  const int span = config_.model().chunk_length();
+  const Chunks chunks = CutIntoChunks(samples, succession, span);
+  Itinerary itinerary(chunks.samples, span, dealing, random, compute_);
+  itinerary.follows = at::tensor(chunks.follows).unsqueeze(1).to(compute_.device());
+  return itinerary;
+}
+
+void Trainee::Observe(const Tensor& table, const Tensor& weight) {
+  const std::optional<Standardization> layer = network_.shape().Find<Standardization>();
+  if (!layer || !inputs_) return;
+  const Tensor seen = table.narrow(0, 0, weight.size(1)).narrow(1, layer->first, layer->count);
+  inputs_->Update(seen.t(), weight, gradient_steps());
+  // It is the first layer.
+  parameters()
+      .narrow(0, 0, int64_t{2} * layer->count)
+      .copy_(at::cat({inputs_->mean(), inputs_->Deviation().reciprocal()}).flatten());
+}
+
+void Trainee::Register(const std::string& prefix, State& state) const {
+  optimizer_.Register(prefix, state);
+  if (inputs_) inputs_->Register(prefix + "/inputs", state);
+}
+
+}  // namespace troupe

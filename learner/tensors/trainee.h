@@ -1,0 +1,64 @@
+// A network that is being trained: its parameters, its optimiser and the moments of its inputs.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "learner/minibatches.h"
+#include "learner/tensors/adam.h"
+#include "learner/tensors/descent.h"
+#include "learner/tensors/network.h"
+#include "learner/tensors/normalizer.h"
+#include "troupe/v1/config.pb.h"
+
+namespace troupe {
+
+class Trainee {
+ public:
+  // `initial` may have more parameters after the network's. `config` and `compute` must outlive
+  // this.
+  Trainee(const NetworkShape& shape, const Tensor& initial, const v1::Config& config,
+          const Compute& compute);
+
+  const Network& network() const { return network_; }
+  const Tensor& parameters() const { return optimizer_.parameters(); }
+  bool recurrent() const { return network_.shape().memory_size() > 0; }
+  // How many of an ordinary MLP's rows one of its rows counts as, in memory.
+  int64_t heft() const { return heft_; }
+
+  // Deals `samples` out, in chunks if the network is recurrent. `succession` is asked only then.
+  Itinerary Plan(const std::vector<int32_t>& samples, const Succession& succession,
+                 RandomStream random) const;
+
+  // Moves the network's standardisation, if it has one, towards the rows of `table` whose `weight`,
+  // which is [1][row], is 1.
+  void Observe(const Tensor& table, const Tensor& weight);
+
+  // Proportional to the time that Learn takes.
+  int64_t Work(const Itinerary& itinerary) const {
+    return itinerary.samples * parameters().numel();
+  }
+
+  // As Descend.
+  Tensor Learn(const Itinerary& itinerary, LossFunction loss, double learning_rate, double share) {
+    return Descend(itinerary, loss, learning_rate, optimizer_, compute_, share);
+  }
+
+  int64_t gradient_steps() const {
+    return int64_t{config_.algorithm().epochs()} * config_.algorithm().minibatches();
+  }
+
+  void Register(const std::string& prefix, State& state) const;
+
+ private:
+  const v1::Config& config_;
+  const Compute& compute_;
+  Network network_;
+  int64_t heft_;
+  Adam optimizer_;
+  std::optional<Normalizer> inputs_;
+};
+
+}  // namespace troupe

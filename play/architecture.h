@@ -1,0 +1,40 @@
+// Which networks a run's settings call for.
+#pragma once
+
+#include "absl/status/status.h"
+#include "core/policy_mapping.h"
+#include "nn/network.h"
+#include "play/run_plan.h"
+
+namespace troupe {
+
+// What a network reads: `grids` grids, then other numbers, and last `ids` for a one-hot agent id.
+struct NetworkInput {
+  int64_t size = 0;
+  Grid grid;
+  int grids = 0;  // 0 unless they are to be convolved
+  int ids = 0;
+};
+
+// What a critic is shown.
+struct CriticView {
+  // Then each policy has a critic, which takes a sample for each of its agents' observations.
+  // Otherwise one critic takes a sample for each env step, and has an output for every agent.
+  bool own_observation = false;
+  bool state = false;
+  bool all_observations = false;
+};
+
+CriticView ViewOfCritics(const RunPlan& plan);
+
+NetworkInput PolicyInput(const RunPlan& plan, const PolicySpec& policy);
+// `policy` is null for the global critic. Its parts come in the order of CriticView's.
+NetworkInput CriticInput(const RunPlan& plan, const PolicySpec* policy);
+
+NetworkShape PolicyShape(const RunPlan& plan, const PolicySpec& policy);
+NetworkShape CriticShape(const RunPlan& plan, const PolicySpec* policy);
+
+// Refuses convolutions that do not fit, and networks that are too large, with a SettingError.
+absl::Status CheckNetworks(const RunPlan& plan);
+
+}  // namespace troupe

@@ -1,0 +1,30 @@
+// Reads a run directory back, without running its environment.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "core/run_directory.h"
+#include "nn/weights.h"
+#include "play/run_plan.h"
+
+namespace troupe {
+
+// Writes what LoadStoredPlan reads. Files that already say the same are left alone, so that a
+// learner can come back while its disk is full.
+absl::Status StorePlan(const RunPlan& plan, const RunDirectory& directory);
+
+// `overrides` are as for LoadRunPlan.
+absl::StatusOr<RunPlan> LoadStoredPlan(const RunDirectory& directory,
+                                       absl::Span<const std::string> overrides = {});
+
+struct StoredWeights {
+  std::string bytes;
+  std::vector<PolicyWeights> policies;
+};
+
+// Fails unless the folder is a run that has been trained.
+absl::StatusOr<StoredWeights> LoadStoredWeights(const RunDirectory& directory);
+
+}  // namespace troupe

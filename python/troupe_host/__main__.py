@@ -1,0 +1,3 @@
+from troupe_host.process import main
+
+main()

@@ -1,0 +1,123 @@
+"""Answers an actor's requests. Each method is one, and takes the request's other keys."""
+
+from __future__ import annotations
+
+import mmap
+import os
+import random
+import sys
+from typing import Any
+
+import numpy as np
+
+from troupe_host import UnsupportedError
+from troupe_host.lanes import Lane, make_lane
+from troupe_host.loader import Source
+from troupe_host.schema import Schema
+from troupe_host.survey import survey
+
+HEADER_BYTES = 64  # of shared memory. The first says which call of the environment's is under way.
+MAX_METRICS = 64
+
+
+class Host:
+    def __init__(self, shared_memory: int) -> None:
+        self._shared_memory = shared_memory
+        self._pulse = memoryview(mmap.mmap(shared_memory, HEADER_BYTES)).cast("q")
+        self._lanes: list[Lane] = []
+        
+
+    def open(self, name: str, params: dict[str, Any], directory: str) -> dict[str, Any]:
+        os.chdir(directory)
+        sys.path.insert(0, os.getcwd())  # as under `python -m`
+        self._source = Source(name, params)
+        self._lanes.append(make_lane(self._source.make()))
+        return {}
+
+    def describe(
+        self, state: bool | None, masks: bool | None, metrics: list[str]
+    ) -> dict[str, Any]:
+        """If `state` or `masks` is None, a survey settles it and adds to `metrics`."""
+        lane = self._lanes[0]
+        self._schema = schema = Schema.of(lane.env)
+        if state is not False:
+            lane.env.reset(seed=0)
+            schema.add_state(lane.env)
+            if state and not schema.state:
+                raise UnsupportedError("env.state is true, but the environment has no state()")
+        step_seconds, notes = 0.0, []
+        if state is None or masks is None:
+            findings = survey(lane, schema, self._tick)
+            step_seconds = findings.step_seconds
+            metrics = list(dict.fromkeys(metrics + findings.metrics))[:MAX_METRICS]
+            masks = findings.info_masks if masks is None else masks
+            if state is None and findings.state_fault:
+                notes.append(f"the critic will do without state(), which failed: {findings.state_fault}")
+            if state is None and (findings.state_fault or not findings.state_adds):
+                schema.state = None
+        schema.info_masks, schema.metrics = masks, metrics
+        return {
+            **schema.to_json(),
+            "version": self._source.version(lane.env),
+            "step_seconds": step_seconds,
+            "notes": notes,
+            "record_bytes": schema.record_bytes(),
+        }
+
+    def resize(self, lanes: int) -> dict[str, Any]:
+        while len(self._lanes) > lanes:
+            _close(self._lanes.pop())
+        while len(self._lanes) < lanes:
+            self._tick()
+            env = self._source.make()
+            if env is self._lanes[0].env:
+                raise UnsupportedError(
+                    "every call makes the same environment; set env.isolate=true"
+                )
+            self._lanes.append(make_lane(env))
+        size = self._schema.record_bytes()
+        records = memoryview(mmap.mmap(self._shared_memory, 0))[HEADER_BYTES:]
+        for index, lane in enumerate(self._lanes):
+            lane.attach(self._schema, records[index * size : (index + 1) * size])
+        return {}
+
+    def reset(self, starts: list[tuple[int, int]]) -> dict[str, Any]:
+        notes = []
+        for index, seed in starts:
+            self._tick()
+            if index == 0:  # for environments that draw from these instead of obeying their seed
+                random.seed(seed)
+                np.random.seed(seed)
+            notes += self._review(self._lanes[index])
+            self._lanes[index].reset(seed)
+        return {"notes": notes}
+
+    def step(self) -> dict[str, Any]:
+        pulse = self._pulse
+        for lane in self._lanes:
+            pulse[0] += 1
+            lane.step()
+        return {}
+
+    def close(self) -> None:
+        while self._lanes:
+            _close(self._lanes.pop())
+
+    def _tick(self) -> None:
+        self._pulse[0] += 1
+
+    def _review(self, lane: Lane) -> list[str]:
+        """Speaks of what the lane has met and the survey did not."""
+        notes = [
+            f'info has "{name}", which a new run would record if env.metrics listed it'
+            for name in sorted(lane.unlisted)
+        ]
+        lane.unlisted.clear()
+        if lane.met_info_mask and not self._schema.info_masks:
+            notes.append("info has an action_mask, which is ignored unless env.masks is true")
+        return notes
+
+
+def _close(lane: Lane) -> None:
+    if hasattr(lane.env, "close"):
+        lane.env.close()

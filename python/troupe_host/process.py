@@ -1,0 +1,68 @@
+"""The worker process: its channel to the actor, its reports of faults, and its end."""
+
+from __future__ import annotations
+
+import faulthandler
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import traceback
+from contextlib import suppress
+from typing import Any
+
+# The descriptors that envs/python/worker.cc hands over.
+PROGRAM, CHANNEL, SHARED_MEMORY, LAST_WORDS, LIFELINE = range(3, 8)
+
+
+def main() -> None:
+    for descriptor in (PROGRAM, CHANNEL, SHARED_MEMORY, LAST_WORDS, LIFELINE):
+        os.set_inheritable(descriptor, False)
+    # Once the actor has gone, this ends a worker that hangs, and any simulator that it started.
+    subprocess.Popen(
+        ["/bin/sh", "-c", "read -r _; sleep 5; kill -9 0"],
+        stdin=LIFELINE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+    faulthandler.enable(LAST_WORDS)
+    faulthandler.register(signal.SIGRTMAX, LAST_WORDS, chain=True)
+    sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")  # type: ignore[union-attr]
+
+    host = None
+    with suppress(ConnectionError), socket.socket(fileno=CHANNEL) as channel:
+        for line in channel.makefile("rb"):
+            request = json.loads(line)
+            try:
+                if host is None:
+                    from troupe_host.host import Host  # here, to report it if numpy is missing
+
+                    host = Host(SHARED_MEMORY)
+                reply = json.dumps(getattr(host, request.pop("do"))(**request))
+            except BaseException as error:
+                reply = json.dumps(_report(error))
+            channel.sendall(reply.encode() + b"\n")
+    try:
+        if host is not None:
+            host.close()
+        sys.stdout.flush()
+    finally:
+        os.killpg(0, signal.SIGKILL)
+
+
+def _report(error: BaseException) -> dict[str, Any]:
+    if type(error).__module__.startswith(("troupe_host", "troupe_policy")):
+        return {"refusal": str(error)}
+    report = traceback.TracebackException.from_exception(error)
+    theirs = [
+        frame
+        for frame in report.stack
+        if not frame.filename.startswith((f"/proc/self/fd/{PROGRAM}/", "<frozen importlib"))
+    ]
+    report.stack = traceback.StackSummary.from_list(theirs)
+    text = "".join(report.format()).rstrip()
+    if isinstance(error, ModuleNotFoundError):
+        text += f"\nThe interpreter is {sys.executable}; install it there, or set env.python."
+    return {"exception": text}
