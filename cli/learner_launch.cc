@@ -17,6 +17,7 @@
 #include "core/status.h"
 #include "core/trajectory.h"
 #include "envs/registry.h"
+#include "play/architecture.h"
 #include "play/stored_run.h"
 
 namespace troupe {
@@ -41,7 +42,14 @@ std::vector<std::string> Changes(const RunPlan& stored, const RunPlan& plan) {
 // The learner holds several rounds, and would be killed without a word.
 absl::Status CheckMemory(const RunPlan& plan) {
   const int rounds = plan.config.policy_lag() + 2;
-  const int64_t needed = Trajectory(plan.env).LaneStepBytes() * plan.round_steps() * rounds;
+  int64_t step_bytes = Trajectory(plan.env).LaneStepBytes() * rounds;
+  // Agent-specific critics have a copy of the state for each agent, in two rounds.
+  if (const CriticView view = ViewOfCritics(plan);
+      view.own_observation && (view.state || view.all_observations)) {
+    for (const PolicySpec& policy : plan.policies)
+      step_bytes += 2 * int64_t{sizeof(float)} * policy.size() * CriticInput(plan, &policy).size;
+  }
+  const int64_t needed = step_bytes * plan.round_steps();
   const int64_t there = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
   if (needed < there / 4 * 3) return absl::OkStatus();
   return InvalidArgument("the learner's ", rounds, " rounds would take ", needed >> 20,

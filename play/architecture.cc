@@ -19,7 +19,8 @@ NetworkInput InputOf(const v1::ModelConfig& model, const ObservationSpace& space
       (model.encoder() == v1::ENCODER_AUTO && (space.grid.pixels || model.convolutions_size() > 0));
   return {.size = count * space.size(),
           .grid = space.grid,
-          .grids = convolved && space.grid.size() > 0 ? count : 0};
+          .grids = convolved && space.grid.size() > 0 ? count : 0,
+          .flat_pixels = space.grid.pixels && !convolved};
 }
 
 NetworkInput AllObservations(const RunPlan& plan) {
@@ -27,7 +28,10 @@ NetworkInput AllObservations(const RunPlan& plan) {
   if (groups.size() == 1)
     return InputOf(plan.config.model(), groups[0].observation, groups[0].size());
   NetworkInput input;
-  for (const AgentGroup& group : groups) input.size += group.size() * group.observation.size();
+  for (const AgentGroup& group : groups) {
+    input.size += group.size() * group.observation.size();
+    input.flat_pixels |= group.observation.grid.pixels;
+  }
   return input;
 }
 
@@ -62,7 +66,7 @@ NetworkShape MakeShape(const v1::ModelConfig& model, const NetworkInput& input, 
   NetworkShape shape{.inputs = static_cast<int>(input.size)};
   const auto pixels = static_cast<int>(input.grid.pixels ? input.grids * input.grid.size() : 0);
   if (const int others = shape.inputs - pixels - input.ids;
-      model.normalize_observations() && others > 0)
+      (model.normalize_observations() || input.flat_pixels) && others > 0)
     shape.layers.emplace_back(Standardization{.first = pixels, .count = others});
   if (input.grids > 0) {
     for (const Convolution& layer : Encoder(model, input)) shape.layers.emplace_back(layer);
@@ -123,6 +127,7 @@ NetworkInput CriticInput(const RunPlan& plan, const PolicySpec* policy) {
   NetworkInput input = InputOf(plan.config.model(), plan.env.groups[policy->group].observation);
   input.ids = policy->size();
   input.size += global.size + input.ids;
+  input.flat_pixels |= global.flat_pixels || global.grid.pixels;
   return input;
 }
 

@@ -14,6 +14,7 @@ struct NetworkInput {
   Grid grid;
   int grids = 0;  // 0 unless they are to be convolved
   int ids = 0;
+  bool flat_pixels = false;  // among the other numbers
 };
 
 // What a critic is shown.

@@ -267,7 +267,9 @@ MadeEnvironment MakePythonEnvironment(const v1::EnvConfig& config) {
 
 void RecordFindings(const EnvSpec& spec, v1::EnvConfig& config) {
   config.set_state(spec.state.size() > 0);
-  config.set_masks(std::ranges::any_of(spec.groups, &AgentGroup::masked));
+  config.set_masks(std::ranges::any_of(spec.groups, [](const AgentGroup& group) {
+    return group.masked && !group.layout.empty() && Json::parse(group.layout)["has_mask"] != true;
+  }));
   config.mutable_metrics()->Assign(spec.metrics.begin(), spec.metrics.end());
 }
 

@@ -21,8 +21,9 @@ Trainee NewTrainee(const RunPlan& plan, const PolicySpec* policy, const CriticMo
     const NetworkShape shape = CriticShape(plan, policy);
     return {shape, InitialParameters(shape, /*head_gain=*/1, 0, random), plan.config, compute};
   }
-  NetworkShape front{.inputs = static_cast<int>(CriticInput(plan, policy).size)};
-  if (plan.config.model().normalize_observations())
+  const NetworkInput input = CriticInput(plan, policy);
+  NetworkShape front{.inputs = static_cast<int>(input.size)};
+  if (plan.config.model().normalize_observations() || input.flat_pixels || input.grid.pixels)
     front.layers.emplace_back(Standardization{.count = front.inputs});
   return {front,
           at::cat({InitialParameters(front, 1, 0, random),
@@ -87,7 +88,7 @@ Tensor Critic::Learn(const Lesson& lesson, const Appraisal& appraisal, double le
   const Tensor old_values = appraisal.predictions.narrow(1, 0, closed.size(1)).contiguous();
   const Tensor returns = normalizer_.Denormalize(old_values).add_(errors);
   if (config.normalize_values()) {
-    normalizer_.Update(returns, closed, trainee_.gradient_steps());
+    normalizer_.Update(WeightedMoments(returns, closed), closed, trainee_.gradient_steps());
   }
   const Tensor targets = normalizer_.Normalize(returns);
   // With this weight, the mean over samples is the mean over the transitions in them.

@@ -56,7 +56,7 @@ PpoPolicy::Lesson PpoPolicy::Prepare(const Batch& batch, const DeviceBatch& tens
 Tensor PpoPolicy::Learn(const Lesson& lesson, const Tensor& advantages, double learning_rate,
                         double entropy_weight, double share) {
   if (lesson.itinerary.samples == 0) return advantages.new_full({std::ssize(quantities_)}, NAN);
-  trainee_.Observe(lesson.observations, lesson.closed);
+
   const v1::AlgorithmConfig& config = plan_.config.algorithm();
   Tensor advantage = advantages.contiguous().view({1, -1});
   if (config.normalize_advantages()) {
@@ -90,7 +90,10 @@ Tensor PpoPolicy::Learn(const Lesson& lesson, const Tensor& advantages, double l
     for (const LossTerm* term : extensions_.loss_terms) objective += term->Evaluate(step);
     return objective;
   };
-  return trainee_.Learn(lesson.itinerary, loss, learning_rate, share);
+  Tensor statistics = trainee_.Learn(lesson.itinerary, loss, learning_rate, share);
+  // Only now, so that the ratios start from the inputs that the actors had.
+  trainee_.Observe(lesson.observations, lesson.closed);
+  return statistics;
 }
 
 PolicyWeights PpoPolicy::Weights() const {

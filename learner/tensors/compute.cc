@@ -54,7 +54,12 @@ int Compute::Shards(int64_t rows, double share) const {
 
 void Compute::ForEachChunk(int64_t rows, int64_t heft, int shard, int shards,
                            absl::FunctionRef<void(int64_t, int64_t)> chunk) const {
-  const int64_t most = std::max<int64_t>(1, chunk_rows_ / heft);
+  // Each chunk costs a few passes over the weights, so wide rows leave the cache before they go
+  // singly.
+  constexpr int64_t kLeastRows = 96;
+  constexpr int64_t kMostHeft = int64_t{1} << 16;
+  const int64_t most =
+      std::max(chunk_rows_ / heft, std::clamp<int64_t>(kMostHeft / heft, 1, kLeastRows));
   const int64_t per_shard = (rows + shards * most - 1) / (shards * most);
   const auto start = [&](int64_t index) { return rows * index / (shards * per_shard); };
   for (int64_t index = shard * per_shard; index < (shard + 1) * per_shard; ++index) {

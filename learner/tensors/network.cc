@@ -133,18 +133,29 @@ Tensor Network::Run(const Convolution& layer, const Pass& pass, const Tensor& x)
   const int64_t cells = layer.count * grid.size();
   const std::vector<Tensor> parts =
       pass.parameters.split_with_sizes({pass.stage.size - layer.filters, layer.filters});
-  // LibTorch names the channels first, and keeps them last in memory if they come that way.
   const Tensor weight = (parts[0] * layer.scale())
-                            .view({layer.filters, layer.kernel, layer.kernel, grid.channels})
-                            .permute({0, 3, 1, 2});
+                            .to(precision_)
+                            .view({layer.filters, layer.kernel, layer.kernel, grid.channels});
+  const Tensor bias = parts[1].to(precision_);
   const bool whole = cells == x.size(1);
-  const Tensor grids = (whole ? x : x.narrow(1, 0, cells))
-                           .reshape({-1, grid.height, grid.width, grid.channels})
-                           .permute({0, 3, 1, 2});
-  const Tensor filtered = at::conv2d(grids.to(precision_), weight.to(precision_),
-                                     parts[1].to(precision_), layer.stride, int64_t{layer.padding});
-  const Tensor y =
-      Activate(layer.activation, filtered.permute({0, 2, 3, 1}).reshape({x.size(0), -1})).to(real_);
+  Tensor y = (whole ? x : x.narrow(1, 0, cells))
+                 .reshape({-1, grid.height, grid.width, grid.channels})
+                 .to(precision_);
+  if (y.is_cpu() && precision_ == at::kFloat && !std::getenv("PATCH")) {
+    // LibTorch names the channels first, and keeps them last in memory if they come that way.
+    y = at::conv2d(y.permute({0, 3, 1, 2}), weight.permute({0, 3, 1, 2}), bias, layer.stride,
+                   int64_t{layer.padding})
+            .permute({0, 2, 3, 1});
+  } else {
+    // A product with the patches. cuDNN would round to TF32, vary between runs, and plan while a
+    // graph is being recorded.
+    const int pad = layer.padding;
+    y = at::constant_pad_nd(y, {0, 0, pad, pad, pad, pad})
+            .unfold(1, layer.kernel, layer.stride)
+            .unfold(2, layer.kernel, layer.stride);
+    y = at::linear(y.permute({0, 1, 2, 4, 5, 3}).flatten(3), weight.flatten(1), bias);
+  }
+  y = Activate(layer.activation, y.reshape({x.size(0), -1})).to(real_);
   return whole ? y : at::cat({y, x.slice(1, cells)}, 1);
 }
 

@@ -18,8 +18,7 @@ Normalizer::Normalizer(int64_t outputs, at::Device device, double least_variance
       variance_(at::ones_like(mean_)),
       mass_(at::zeros_like(mean_)) {}
 
-void Normalizer::Update(const Tensor& targets, const Tensor& weight, int64_t gradient_steps) {
-  const Moments batch = WeightedMoments(targets, weight);
+void Normalizer::Update(const Moments& batch, const Tensor& weight, int64_t gradient_steps) {
   const Tensor rate = weight.amax(-1, /*keepdim=*/true) * (1 - std::pow(0.99999, gradient_steps));
   mass_.add_(rate * (1 - mass_));
   // Pooling variances, unlike subtracting the squared mean, survives float32 when returns are

@@ -22,9 +22,10 @@ class Normalizer {
  public:
   Normalizer(int64_t outputs, at::Device device, double least_variance);
 
-  // Takes in the targets whose `weight` is 1. The past fades by 0.99999 for each of the
+  // Takes in the moments of the samples whose `weight` is 1, if there are any.
+  // The past fades by 0.99999 for each of the
   // `gradient_steps` that they will be used for.
-  void Update(const Tensor& targets, const Tensor& weight, int64_t gradient_steps);
+  void Update(const Moments& batch, const Tensor& weight, int64_t gradient_steps);
 
   Tensor Normalize(const Tensor& values) const { return (values - mean_).div_(Deviation()); }
   Tensor Denormalize(const Tensor& values) const { return at::addcmul(mean_, values, Deviation()); }

@@ -45,7 +45,16 @@ void Trainee::Observe(const Tensor& table, const Tensor& weight) {
   const std::optional<Standardization> layer = network_.shape().Find<Standardization>();
   if (!layer || !inputs_) return;
   const Tensor seen = table.narrow(0, 0, weight.size(1)).narrow(1, layer->first, layer->count);
-  inputs_->Update(seen.t(), weight, gradient_steps());
+  // A few columns at a time, for a table of bytes grows eightfold on the way.
+  constexpr int64_t kBlockNumbers = int64_t{1} << 24;
+  std::vector<Tensor> means;
+  std::vector<Tensor> variances;
+  for (const Tensor& block : seen.split(1 + kBlockNumbers / weight.size(1), 1)) {
+    const Moments moments = WeightedMoments(block.t(), weight);
+    means.push_back(moments.mean);
+    variances.push_back(moments.variance);
+  }
+  inputs_->Update({at::cat(means), at::cat(variances)}, weight, gradient_steps());
   // It is the first layer.
   parameters()
       .narrow(0, 0, int64_t{2} * layer->count)

@@ -25,6 +25,7 @@ class Trainee {
   const Network& network() const { return network_; }
   const Tensor& parameters() const { return optimizer_.parameters(); }
   bool recurrent() const { return network_.shape().memory_size() > 0; }
+  bool standardizes() const { return inputs_.has_value(); }
   // How many of an ordinary MLP's rows one of its rows counts as, in memory.
   int64_t heft() const { return heft_; }
 

@@ -6,6 +6,7 @@ import mmap
 import os
 import random
 import sys
+import traceback
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from troupe_host.survey import survey
 
 HEADER_BYTES = 64  # of shared memory. The first says which call of the environment's is under way.
 MAX_METRICS = 64
+STATE_FAULT = "the critic will do without state(), which failed: {}"
 
 
 class Host:
@@ -25,7 +27,6 @@ class Host:
         self._shared_memory = shared_memory
         self._pulse = memoryview(mmap.mmap(shared_memory, HEADER_BYTES)).cast("q")
         self._lanes: list[Lane] = []
-        
 
     def open(self, name: str, params: dict[str, Any], directory: str) -> dict[str, Any]:
         os.chdir(directory)
@@ -40,19 +41,24 @@ class Host:
         """If `state` or `masks` is None, a survey settles it and adds to `metrics`."""
         lane = self._lanes[0]
         self._schema = schema = Schema.of(lane.env)
+        step_seconds, notes = 0.0, []
         if state is not False:
             lane.env.reset(seed=0)
-            schema.add_state(lane.env)
+            try:
+                schema.add_state(lane.env)
+            except Exception as error:
+                if state:
+                    raise
+                notes.append(STATE_FAULT.format(f"{type(error).__name__}: {error}"))
             if state and not schema.state:
                 raise UnsupportedError("env.state is true, but the environment has no state()")
-        step_seconds, notes = 0.0, []
         if state is None or masks is None:
             findings = survey(lane, schema, self._tick)
             step_seconds = findings.step_seconds
             metrics = list(dict.fromkeys(metrics + findings.metrics))[:MAX_METRICS]
             masks = findings.info_masks if masks is None else masks
             if state is None and findings.state_fault:
-                notes.append(f"the critic will do without state(), which failed: {findings.state_fault}")
+                notes.append(STATE_FAULT.format(findings.state_fault))
             if state is None and (findings.state_fault or not findings.state_adds):
                 schema.state = None
         schema.info_masks, schema.metrics = masks, metrics
@@ -119,5 +125,8 @@ class Host:
 
 
 def _close(lane: Lane) -> None:
-    if hasattr(lane.env, "close"):
-        lane.env.close()
+    try:
+        if hasattr(lane.env, "close"):
+            lane.env.close()
+    except Exception:
+        traceback.print_exc()

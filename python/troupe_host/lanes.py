@@ -6,7 +6,8 @@ This is the inner loop of training, so each step makes few Python calls besides 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from contextlib import suppress
+from typing import Any, Dict
 
 import numpy as np
 
@@ -36,7 +37,7 @@ class Seat:
         self.action = action_reader(group.layout["action"], self.numbers)
 
 
-class Seats(dict[Any, Seat]):
+class Seats(Dict[Any, Seat]):
     def __missing__(self, key: Any) -> Seat:
         raise UnsupportedError(f"the agent {key!r} is not in possible_agents")
 
@@ -83,8 +84,12 @@ class Lane:
             self.ending[0] = ABANDONED
             return
         self._move()
-        if self.write_state and self.ending[0] != TERMINATED:
+        if self.write_state and self.playing:
             self.write_state(self.env.state())
+        elif self.write_state and self.ending[0] == TRUNCATED:
+            # Many have no state once env.agents is empty. That of the step before then stands in.
+            with suppress(Exception):
+                self.write_state(self.env.state())
 
     def _begin(self, result: Any) -> None:
         raise NotImplementedError

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import hashlib
 import importlib
 import importlib.util
@@ -41,7 +42,7 @@ class Source:
             self._factory = _find_factory(self._module, place, function)
 
     def make(self) -> Any:
-        env = self._factory(**self._params)
+        env = self._factory(**copy.deepcopy(self._params))
         if hasattr(env, "possible_agents"):
             return env
         if hasattr(env, "action_space") and not callable(env.action_space):
@@ -77,7 +78,7 @@ def _import_file(path: Path) -> ModuleType:
         root = root.parent
     if len(names) > 1:
         sys.path.insert(0, str(root))
-        return importlib.import_module(".".join(names).removesuffix(".__init__"))
+        return importlib.import_module(".".join(names).replace(".__init__", ""))
     name = path.stem if path.stem not in sys.modules else f"{path.stem}_env"
     spec = importlib.util.spec_from_file_location(name, path)
     assert spec is not None

@@ -15,14 +15,17 @@ from typing import Any
 
 # The descriptors that envs/python/worker.cc hands over.
 PROGRAM, CHANNEL, SHARED_MEMORY, LAST_WORDS, LIFELINE = range(3, 8)
+# Once the actor has gone, it gives this process five seconds to finish. It then ends the process
+# group, and so a worker that hangs, and any simulator that was left behind.
+WATCHDOG = "read -r _; for _ in $(seq 50); do kill -0 $PPID || break; sleep 0.1; done; kill -9 0"
 
 
 def main() -> None:
     for descriptor in (PROGRAM, CHANNEL, SHARED_MEMORY, LAST_WORDS, LIFELINE):
         os.set_inheritable(descriptor, False)
-    # Once the actor has gone, this ends a worker that hangs, and any simulator that it started.
+
     subprocess.Popen(
-        ["/bin/sh", "-c", "read -r _; sleep 5; kill -9 0"],
+        ["/bin/sh", "-c", WATCHDOG],
         stdin=LIFELINE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -44,12 +47,8 @@ def main() -> None:
             except BaseException as error:
                 reply = json.dumps(_report(error))
             channel.sendall(reply.encode() + b"\n")
-    try:
-        if host is not None:
-            host.close()
-        sys.stdout.flush()
-    finally:
-        os.killpg(0, signal.SIGKILL)
+    if host is not None:
+        host.close()
 
 
 def _report(error: BaseException) -> dict[str, Any]:

@@ -53,8 +53,12 @@ class Schema:
 
     def add_state(self, env: Any) -> None:
         """Takes in state(), if the environment offers it. It must be in an episode."""
-        if not callable(getattr(env, "state", None)):
-            return
+        own = [getattr(layer, "state", None) for layer in (env, getattr(env, "unwrapped", env))]
+        if (
+            not all(map(callable, own))
+            or getattr(own[0], "__module__", "") == "pettingzoo.utils.env"
+        ):
+            return  # that module has the base classes, whose state() only raises
         try:
             value = env.state()
         except NotImplementedError:

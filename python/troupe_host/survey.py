@@ -8,14 +8,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from troupe_host.lanes import TERMINATED, Lane, Seat
+from troupe_host.lanes import Lane, Seat
 from troupe_host.schema import Schema
 from troupe_policy.layouts import bounds, observation_writer, part_size
 
 # Play stops after the first time, unless it has yet to see an episode end, or else the second.
 SECONDS, MOST_SECONDS = 0.5, 5.0
 MOST_EPISODES = 20
-
 
 
 @dataclasses.dataclass
@@ -47,7 +46,7 @@ def survey(lane: Lane, schema: Schema, tick: Callable[[], None]) -> Findings:
         else:
             lane.reset(seed=episodes)
         busy += time.perf_counter() - before
-        if schema.state and not findings.state_fault and lane.ending[0] != TERMINATED:
+        if schema.state and not findings.state_fault and lane.playing:
             _try_state(lane, schema, findings)
         for seat in lane.seats.values():
             if lane.active[seat.index]:

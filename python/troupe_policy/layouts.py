@@ -7,14 +7,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Layout = dict[str, Any]
-Array = NDArray[Any]
-Writer = Callable[[Any], None]
+if TYPE_CHECKING:
+    from typing import TypeAlias
+
+    from numpy.typing import NDArray
+
+# In quotes, for Python 3.8.
+Layout: TypeAlias = "dict[str, Any]"
+Array: TypeAlias = "NDArray[Any]"
+Writer: TypeAlias = "Callable[[Any], None]"
 
 MASK_KEY = "action_mask"
 

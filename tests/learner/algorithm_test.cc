@@ -56,8 +56,9 @@ TEST_P(EveryAlgorithm, SolvesAMaskedTurnBasedGameWhoseRewardsComeLate) {
 TEST_P(EveryAlgorithm, SolvesAContinuousTask) { EXPECT_GT(TrainedReturn(MakeAimGame, ""), -0.3); }
 
 TEST_P(EveryAlgorithm, SolvesATaskWithPixelsMixedActionsAndDeaths) {
-  // The best is about 4.7, and a policy that cannot see gets -1.6.
+  // A policy that cannot see loses a third at each step.
   EXPECT_GT(TrainedReturn(MakeScoutGame, "model: {hidden: 32}"), 3.5);
+  EXPECT_GT(TrainedReturn(MakeScoutGame, "model: {hidden: 32, encoder: flat}"), 3.5);
   EXPECT_GT(TrainedReturn(MakeScoutGame, absl::StrCat("model: {hidden: 32, ", kEveryLayer, "}")),
             3.5);
 }
@@ -85,6 +86,19 @@ TEST_P(EveryAlgorithm, FindsTheActorsProbabilitiesUnchangedBeforeItsFirstStep) {
     }
     EXPECT_EQ(checked, 3);
   }
+}
+
+TEST_P(EveryAlgorithm, StandardizesByTheMomentsThatTheActorHad) {
+  Session session(MakeAimGame(),
+                  Yaml("learning_rate: 1e-12",
+                       "rollout: {envs: 50, length: 9}\nmodel: {normalize_observations: true}"));
+  session.Scramble();
+  for (int round = 0; round < 2; ++round)
+    EXPECT_NEAR(Measured(Must(session.Learn(session.Play())), "approximate_kl"), 0, 1e-6);
+  // It sees -1, 0 and 1 equally often.
+  const std::vector<float> published = session.algorithm->Policies()[0].parameters;
+  EXPECT_NEAR(published[0], 0, 0.1);
+  EXPECT_NEAR(published[1], std::sqrt(1.5), 0.1);
 }
 
 // Chunks cross episodes, deaths, turns and rounds here.

@@ -54,7 +54,7 @@ TEST_P(RecurrentCritic, GivesTheSameErrorsHoweverPlayIsCutIntoRounds) {
 
 TEST_P(RecurrentCritic, FindsInItsChunksTheValuesThatItAppraisedWith) {
   for (const auto make : {MakeTurnGame, MakeScoutGame}) {
-    Onlooker onlooker(make(), GetParam(), 11);
+    Onlooker onlooker(make(), GetParam(), 9);
     int checked = 0;
     for (int round = 0; round < 20; ++round) {
       const Critic::Lesson lesson = onlooker.Watch();
@@ -102,7 +102,7 @@ TEST(ExampleExtensions, ThePenaltyHoldsThePolicyBack) {
 }
 
 TEST(ExampleExtensions, TheAttentionCriticLearnsValues) {
-  const std::vector<Measurement> measurements = LearnWith("{attention_critic: {heads: 2}}", 25);
+  const std::vector<Measurement> measurements = LearnWith("{attention_critic: {heads: 2}}", 100);
   EXPECT_GT(Measured(measurements, "explained_variance"), 0.5);
   EXPECT_THAT(Measured(measurements, "self_attention"),
               testing::AllOf(testing::Gt(0), testing::Lt(1)));

@@ -86,9 +86,12 @@ TEST(Heads, GaussianMatchesHandWorkedValues) {
 TEST(Normalizer, PoolsBatchesIgnoresIdleStepsAndSurvivesLargeReturns) {
   Normalizer normalizer(1, at::kCPU, 0.01);
   const Tensor weight = Floats({1, 1, 0}).view({1, 3});
-  normalizer.Update(Floats({9'999, 10'001, -5}).view({1, 3}), weight, 1);
-  normalizer.Update(Floats({10'003, 10'005, -5}).view({1, 3}), weight, 1);
-  normalizer.Update(at::ones({1, 3}), at::zeros({1, 3}), 1);
+  const auto update = [&](const std::vector<float>& targets, const Tensor& counted) {
+    normalizer.Update(WeightedMoments(Floats(targets).view({1, 3}), counted), counted, 1);
+  };
+  update({9'999, 10'001, -5}, weight);
+  update({10'003, 10'005, -5}, weight);
+  update({1, 1, 1}, at::zeros({1, 3}));
   EXPECT_THAT(ToVector(normalizer.Denormalize(Floats({0, 1}).view({1, 2}))),
               Pointwise(FloatNear(0.01), {10'002.F, 10'002 + std::sqrt(5.F)}));
 }

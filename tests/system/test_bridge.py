@@ -111,6 +111,18 @@ def test_numpy_is_all_that_is_needed_and_prints_stay_out_of_the_result(troupe, t
     subprocess.run([troupe.program, "eval", "mappo"], cwd=tmp_path / "runs", check=True)
 
 
+def test_the_habits_of_hand_written_environments_do_no_harm(troupe, tmp_path):
+    game = troupe.game(
+        "casual.py", "env.params.board={size: 3}", "rollout.envs=4", "total_steps=400"
+    )
+    assert troupe.json(*game)["episode_length"] == 4
+    spec = troupe.read("env.json")
+    assert [group["masked"] for group in spec["groups"]] == [True, False]
+    assert spec["state"]["shape"] == [2]
+    wait_for(lambda: (tmp_path / "log").read_text().count("bye") == 3)  # two actors, and the survey
+    assert troupe.json(*game[:2], f"{game[2]}:Stateless", *game[3:])["finished"]
+
+
 def test_a_run_resumes_with_mended_code_but_not_with_other_spaces(troupe, tmp_path):
     source = Path(shutil.copy(GAMES / "faulty.py", tmp_path))
     command = ("train", "small.yaml", "env.name=pettingzoo:faulty", PYTHON, "--run-dir=run")

@@ -40,7 +40,7 @@ def test_the_example_learns_and_checks_its_parameters(troupe, build):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("{TROUPE_PLUGIN_VERSION,", "{99,", "is for version 99 of troupe/plugin.h"),
+        ("TROUPE_PLUGIN_VERSION", "99", "is for version 99 of troupe/plugin.h"),
         ("* troupe_plugin()", "* misnamed()", "has no troupe_plugin()"),
         ("game.Show(*next);", 'return "out of petrol";', "librendezvous.so: out of petrol"),
         ("= 2 * (walkers - 1)", "= 0", "the observation of walker_0 has 0 numbers"),
