@@ -14,11 +14,14 @@ import pettingzoo
 from mpe2 import simple_spread_v4
 from runs import ROOT, TROUPE, hardware, json_from
 
-# The bare loops have one environment each, and spend next to nothing on choosing actions.
+# The bare loops have one environment each, and spend next to nothing on choosing actions. The bridge
+# takes PettingZoo's checking wrappers off, so they are timed both with and without those.
 
 
-def bare_spread(steps: int) -> float:
+def bare_spread(steps: int, guarded: bool) -> float:
     env = simple_spread_v4.parallel_env()
+    if not guarded:
+        env.aec_env = env.unwrapped
     joint = [{agent: random.randrange(5) for agent in env.possible_agents} for _ in range(25)]
     started = time.perf_counter()
     for episode in range(steps // 25):
@@ -28,8 +31,9 @@ def bare_spread(steps: int) -> float:
     return steps // 25 * 25 / (time.perf_counter() - started)
 
 
-def bare_connect_four(steps: int) -> float:
+def bare_connect_four(steps: int, guarded: bool) -> float:
     env: Any = pettingzoo.make("aec", "classic/connect_four-v3")
+    env = env if guarded else env.unwrapped
     columns = iter(random.choices(range(7), k=2 * steps))
     made = 0
     started = time.perf_counter()
@@ -52,6 +56,10 @@ TASKS = {
 }
 
 
+def spread(rates: list[float]) -> str:
+    return f"{statistics.median(rates):,.0f} ({min(rates):,.0f} to {max(rates):,.0f})"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
@@ -60,28 +68,25 @@ def main() -> None:
     cores = len(os.sched_getaffinity(0))
 
     print(f"{hardware()}\n")
-    print("| Configuration | Bare steps/s | Training steps/s | Ratio | Least | Most |")
+    print("| Configuration | Training steps/s | Bare steps/s | Ratio | With no wrappers | Ratio |")
     print("|---|---|---|---|---|---|")
     for task in arguments.tasks:
         loop, steps = TASKS[task]
-        bare, trained = [], []
+        trained: list[float] = []
+        bare: dict[bool, list[float]] = {True: [], False: []}
         for seed in range(1, arguments.runs + 1):
-            with multiprocessing.Pool(cores) as pool:
-                bare.append(sum(pool.map(loop, [steps // cores] * cores, chunksize=1)))
             with tempfile.TemporaryDirectory() as run:
                 settings = (f"seed={seed}", f"total_steps={steps}", f"env.python={sys.executable}")
                 config = ROOT / "configs" / f"{task}.yaml"
-                summary = json_from(
-                    TROUPE, "train", config, *settings, f"--run-dir={run}", "--json"
-                )
+                summary = json_from(TROUPE, "train", config, *settings, f"--run-dir={run}", "--json")
             trained.append(summary["steps_per_second"])
-        ratios = [ours / theirs for ours, theirs in zip(trained, bare, strict=True)]
-        medians = statistics.median(bare), statistics.median(trained)
-        print(
-            f"| `{task}` | {medians[0]:,.0f} | {medians[1]:,.0f} | {medians[1] / medians[0]:.0%} "
-            f"| {min(ratios):.0%} | {max(ratios):.0%} |",
-            flush=True,
-        )
+            for guarded, rates in bare.items():
+                with multiprocessing.Pool(cores) as pool:
+                    rates.append(sum(pool.starmap(loop, [(steps // cores, guarded)] * cores, 1)))
+        cells = [f"`{task}`", spread(trained)]
+        for rates in bare.values():
+            cells += [spread(rates), f"{statistics.median(trained) / statistics.median(rates):.0%}"]
+        print(f"| {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

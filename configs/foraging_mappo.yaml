@@ -2,6 +2,6 @@
 env:
   name: gymnasium:lbforaging:Foraging-8x8-2p-2f-v3
 total_steps: 600_000
-rollout: {envs: 64, length: 25}
+rollout: {envs: 32, length: 50}
 model: {activation: relu, normalize_observations: true}
 algorithm: {name: mappo, gamma: 0.95, learning_rate: 2e-3, learning_rate_schedule: linear}

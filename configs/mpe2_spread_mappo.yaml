@@ -2,7 +2,7 @@
 env:
   name: pettingzoo:mpe2.simple_spread_v4
 total_steps: 500_000
-rollout: {envs: 64, length: 25}
+rollout: {envs: 32, length: 50}
 model: {activation: relu}
 algorithm:
   name: mappo

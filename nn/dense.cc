@@ -104,6 +104,11 @@ const float* InputTile(const DenseInput& input, int64_t width, int64_t first, in
   return gathered.data();
 }
 
+// The last layer is on the tape only if it has an activation.
+int64_t TapeWidth(const Layer& head) {
+  return head.tape + (head.activation != Activation::kNone ? head.output_stride : 0);
+}
+
 HWY_INLINE void CopyTile(const Strided<const float>& from, int rows, int outputs,
                          const DenseOutput& to) {
   if (from.output_stride == 1 && to.output_stride == 1) {
@@ -135,13 +140,19 @@ void ForwardTiles(Layers layers, const float* packed, const DenseInput& input,
                   const DenseOutput& output, float* tape) {
   auto [scratch, spare] = ScratchTiles(layers, /*with_input=*/false);
   const Layer& head = layers.back();
+  const int64_t tape_width = TapeWidth(head);
+  const bool direct = output.output_stride == 1 && head.outputs % kLanes == 0 &&
+                      head.activation == Activation::kNone;
   for (int64_t first = 0; first < input.rows; first += kTileRows) {
     const int rows = static_cast<int>(std::min<int64_t>(kTileRows, input.rows - first));
     const float* x = InputTile(input, layers.front().inputs, first, rows);
     int64_t x_stride = layers.front().inputs;
     for (const Layer& layer : layers) {
-      const bool recorded = tape != nullptr && &layer != &head;
-      float* y = recorded ? tape + first * head.tape + rows * layer.tape : scratch;
+      const bool recorded =
+          tape != nullptr && (&layer != &head || head.activation != Activation::kNone);
+      float* y = recorded ? tape + first * tape_width + rows * layer.tape : scratch;
+      const bool in_place = direct && &layer == &head;
+      if (in_place) y = output.data + first * output.row_stride;
       Multiply({.m = rows,
                 .n = layer.outputs,
                 .k = layer.inputs,
@@ -153,12 +164,13 @@ void ForwardTiles(Layers layers, const float* packed, const DenseInput& input,
                 .start = packed + layer.bias,
                 .start_stride = 0,
                 .c = y,
-                .c_stride = layer.output_stride});
+                .c_stride = in_place ? output.row_stride : layer.output_stride});
       Activate(layer, rows, y);
       x = y;
       x_stride = layer.output_stride;
       std::swap(scratch, spare);
     }
+    if (direct) continue;
     CopyTile({x, x_stride, 1}, rows, head.outputs,
              {output.data + first * output.row_stride, output.row_stride, output.output_stride});
   }
@@ -172,11 +184,12 @@ void BackwardTiles(Layers layers, const float* packed, const DenseInput& input, 
   auto [dy, dx] = ScratchTiles(layers, /*with_input=*/input_gradient != nullptr);
   const Layer& head = layers.back();
   const int inputs = layers.front().inputs;
+  const int64_t tape_width = TapeWidth(head);
   for (int64_t first = 0; first < input.rows; first += kTileRows) {
     const int rows = static_cast<int>(std::min<int64_t>(kTileRows, input.rows - first));
     CopyTile({given.data + first * given.row_stride, given.row_stride, given.output_stride}, rows,
              head.outputs, {dy, head.output_stride, 1});
-    Deactivate(head, rows, nullptr, dy, sums + head.bias);
+    Deactivate(head, rows, tape + first * tape_width + rows * head.tape, dy, sums + head.bias);
     for (int l = static_cast<int>(layers.size()) - 1; l >= 0; --l) {
       const Layer& layer = layers[l];
       if (l > 0 || input_gradient != nullptr) {
@@ -208,7 +221,7 @@ void BackwardTiles(Layers layers, const float* packed, const DenseInput& input, 
                   .c_stride = layer.output_stride});
         break;
       }
-      const float* x = tape + first * head.tape + rows * layers[l - 1].tape;
+      const float* x = tape + first * tape_width + rows * layers[l - 1].tape;
       Multiply({.m = layer.outputs,
                 .n = layer.inputs,
                 .k = rows,
@@ -272,6 +285,7 @@ DenseStack::DenseStack(const DenseShape& shape) {
                        .tape = tape_width_});
     inputs = dense.outputs;
   }
+  if (layers_.back().activation != Activation::kNone) tape_width_ += layers_.back().output_stride;
 }
 
 void DenseStack::Pack(const float* parameters, float* packed) const {

@@ -52,7 +52,7 @@ class DenseStack {
                float* tape) const;
 
   // Overwrites `parameter_gradient` and, unless it is null, `input_gradient` as [rows][inputs].
-  // The last layer must have no activation.
+
   void Backward(const float* packed, const DenseInput& input, const float* tape,
                 const Strided<const float>& output_gradient, float* parameter_gradient,
                 float* input_gradient) const;

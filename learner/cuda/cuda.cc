@@ -76,7 +76,8 @@ class Cuda : public Compute {
 
   std::pmr::memory_resource* host_memory() const override { return &pinned_; }
 
-  std::shared_ptr<const FusedDense> Fuse(const DenseShape& shape) const override {
+  std::shared_ptr<const FusedDense> Fuse(const DenseShape& shape, bool last) const override {
+    if (!last) return nullptr;
     const std::optional<DenseProgram> program = DenseProgram::For(shape, precision(), gpu_);
     return program ? CudaDenseFor(*program) : nullptr;
   }

@@ -51,7 +51,7 @@ class CudaDense : public FusedDense {
       : program_(std::move(program)),
         code_(std::async(std::launch::async, [this] { return program_.Compile(); })) {}
 
-  bool serves_any_layer() const override { return false; }
+  bool gives_input_gradient() const override { return false; }
 
   Tensor Forward(const Arguments& arguments, std::vector<Tensor>* /*notes*/) const override {
     Tensor outputs = arguments.table.new_empty({program_.outputs, arguments.rows()});

@@ -68,7 +68,7 @@ Critic::Lesson Critic::Prepare(const Batch& batch, const DeviceBatch& tensors,
 }
 
 Critic::Appraisal Critic::Appraise(const Lesson& lesson) {
-  if (plan_.config.model().normalize_observations())
+  if (trainee_.standardizes())
     trainee_.Observe(lesson.inputs, ByOutput(lesson.links.closed).amax(0, /*keepdim=*/true));
   const Tensor predictions = Predict(lesson);
   const v1::AlgorithmConfig& config = plan_.config.algorithm();

@@ -38,8 +38,9 @@ class Compute {
   // Pinned, for a GPU.
   virtual std::pmr::memory_resource* host_memory() const = 0;
 
-  // The device's own kernel for such a network, or null if LibTorch's operations must do.
-  virtual std::shared_ptr<const FusedDense> Fuse(const DenseShape& shape) const = 0;
+  // The device's own kernel for such layers, or null if LibTorch's operations must do. Unless they
+  // are a network's `last`, it must give outputs by row, and the gradient of its inputs.
+  virtual std::shared_ptr<const FusedDense> Fuse(const DenseShape& shape, bool last) const = 0;
 
   // Calls `copies`, whose uploads then overlap any update in progress, and waits until they are
   // done.

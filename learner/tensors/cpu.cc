@@ -12,7 +12,7 @@ class CpuDense : public FusedDense {
  public:
   explicit CpuDense(const DenseShape& shape) : kernel_(shape) {}
 
-  bool serves_any_layer() const override { return true; }
+  bool gives_input_gradient() const override { return true; }
 
   Tensor Forward(const Arguments& arguments, std::vector<Tensor>* notes) const override {
     const DenseInput input = Input(arguments);
@@ -66,7 +66,7 @@ class Cpu : public Compute {
     return std::pmr::get_default_resource();
   }
 
-  std::shared_ptr<const FusedDense> Fuse(const DenseShape& shape) const override {
+  std::shared_ptr<const FusedDense> Fuse(const DenseShape& shape, bool /*last*/) const override {
     return precision() == at::kFloat ? std::make_shared<CpuDense>(shape) : nullptr;
   }
 

@@ -32,8 +32,7 @@ class FusedDense {
   Tensor Apply(const Tensor& parameters, const Tensor& table, const Tensor& samples,
                bool by_row) const;
 
-  // Whether it can give outputs by row, and the gradient of its inputs.
-  virtual bool serves_any_layer() const = 0;
+  virtual bool gives_input_gradient() const = 0;
   // Leaves in `notes`, unless it is null, whatever Backward will need.
   virtual Tensor Forward(const Arguments& arguments, std::vector<Tensor>* notes) const = 0;
   // Returns the parameters' gradient, and fills in `input_gradient` if that is defined.

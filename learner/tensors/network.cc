@@ -75,9 +75,10 @@ Network::Network(NetworkShape shape, at::ScalarType precision, const Compute* ke
     std::optional<DenseShape> dense;
     if (const auto* layers = std::get_if<DenseShape>(&stage.work)) dense = *layers;
     if (const auto* gru = std::get_if<Gru>(&stage.work)) dense = RecurrentHalf(*gru);
-    // A kernel stops short of its last activation.
-    if (dense) dense->layers.back().activation = Activation::kNone;
-    kernels_.push_back(dense && kernels != nullptr ? kernels->Fuse(*dense) : nullptr);
+
+    kernels_.push_back(dense && kernels != nullptr
+                           ? kernels->Fuse(*dense, /*last=*/&stage == &stages_.back())
+                           : nullptr);
   }
 }
 
@@ -97,13 +98,13 @@ Tensor Network::Forward(const Tensor& parameters, const Tensor& table, const Ten
   Tensor rows = samples;  // that are yet to be taken from x
   for (size_t s = 0; s < stages_.size(); ++s) {
     const Pass pass = {stages_[s], kernels_[s].get(), parts[s], samples, recall};
-    const auto* dense = std::get_if<DenseShape>(&pass.stage.work);
+
     const bool last = s + 1 == stages_.size();
-    if (dense != nullptr && pass.kernel != nullptr &&
-        (pass.kernel->serves_any_layer() || (last && !x.requires_grad()))) {
+    if (std::holds_alternative<DenseShape>(pass.stage.work) && pass.kernel != nullptr &&
+        (pass.kernel->gives_input_gradient() || !x.requires_grad())) {
       x = pass.kernel->Apply(pass.parameters, x, std::exchange(rows, {}), /*by_row=*/!last);
       if (last) return x;
-      x = Activate(dense->layers.back().activation, x);
+
     } else {
       x = Take(x, std::exchange(rows, {})).to(real_);
       x = std::visit([&](const auto& work) { return Run(work, pass, x); }, pass.stage.work);
@@ -141,7 +142,7 @@ Tensor Network::Run(const Convolution& layer, const Pass& pass, const Tensor& x)
   Tensor y = (whole ? x : x.narrow(1, 0, cells))
                  .reshape({-1, grid.height, grid.width, grid.channels})
                  .to(precision_);
-  if (y.is_cpu() && precision_ == at::kFloat && !std::getenv("PATCH")) {
+  if (y.is_cpu() && precision_ == at::kFloat) {
     // LibTorch names the channels first, and keeps them last in memory if they come that way.
     y = at::conv2d(y.permute({0, 3, 1, 2}), weight.permute({0, 3, 1, 2}), bias, layer.stride,
                    int64_t{layer.padding})
@@ -170,13 +171,12 @@ Tensor Network::Run(const Gru& layer, const Pass& pass, const Tensor& x) const {
   const Tensor stored = by_step(Take(recall.states, pass.samples).to(real_));
   const Tensor follows =
       recall.span > 1 ? by_step(Take(recall.follows, pass.samples).to(real_)) : Tensor();
-  const bool fused = pass.kernel != nullptr && pass.kernel->serves_any_layer();
 
   std::vector<Tensor> states;
   for (int64_t step = 0; const Tensor& from_input : by_step(x).unbind()) {
     Tensor state = stored[step];
     if (step > 0) state = at::lerp(state, states.back(), follows[step]);
-    const Tensor from_state = fused
+    const Tensor from_state = pass.kernel != nullptr
                                   ? pass.kernel->Apply(pass.parameters, state, {}, /*by_row=*/true)
                                   : Run(RecurrentHalf(layer), pass, state);
     states.push_back(GruStep(from_input, from_state, state));

@@ -7,12 +7,10 @@ namespace troupe {
 namespace {
 
 int64_t HeftOf(const NetworkShape& shape) {
-  constexpr int64_t kOrdinaryActivations = 512;
+  // An MLP's activations mostly stay within its kernel's tiles.
+  const int64_t ordinary = shape.Stages().size() == 1 ? 8192 : 256;
   const std::vector<int64_t> widths = shape.Widths();
-  const int64_t activations = std::reduce(widths.begin(), widths.end());
-  return shape.Stages().size() == 1 && activations <= 16 * kOrdinaryActivations
-             ? 1
-             : 1 + activations / kOrdinaryActivations;
+  return 1 + std::reduce(widths.begin(), widths.end()) / ordinary;
 }
 
 }  // namespace

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from troupe_host import UnsupportedError
+from troupe_host.guards import unguarded
 from troupe_host.lanes import Lane, make_lane
 from troupe_host.loader import Source
 from troupe_host.schema import Schema
@@ -32,15 +33,16 @@ class Host:
         os.chdir(directory)
         sys.path.insert(0, os.getcwd())  # as under `python -m`
         self._source = Source(name, params)
-        self._lanes.append(make_lane(self._source.make()))
+        env = self._source.make()
+        self._schema = Schema.of(env)
+        self._lanes.append(make_lane(unguarded(env, self._schema)))
         return {}
 
     def describe(
         self, state: bool | None, masks: bool | None, metrics: list[str]
     ) -> dict[str, Any]:
         """If `state` or `masks` is None, a survey settles it and adds to `metrics`."""
-        lane = self._lanes[0]
-        self._schema = schema = Schema.of(lane.env)
+        lane, schema = self._lanes[0], self._schema
         step_seconds, notes = 0.0, []
         if state is not False:
             lane.env.reset(seed=0)
@@ -75,7 +77,7 @@ class Host:
             _close(self._lanes.pop())
         while len(self._lanes) < lanes:
             self._tick()
-            env = self._source.make()
+            env = unguarded(self._source.make(), self._schema)
             if env is self._lanes[0].env:
                 raise UnsupportedError(
                     "every call makes the same environment; set env.isolate=true"

@@ -156,8 +156,9 @@ class ParallelLane(Lane):
                 "step() must give (observations, rewards, terminations, truncations, infos)"
             )
         observations, rewards, terminations, truncations, infos = result
-        if not all(isinstance(part, (dict, Mapping)) for part in result[:4]):
-            raise UnsupportedError("step() must give dictionaries with an entry for each agent")
+        for part in (observations, rewards, terminations, truncations):
+            if not isinstance(part, (dict, Mapping)):
+                raise UnsupportedError("step() must give dictionaries with an entry for each agent")
         for key, reward in rewards.items():
             self._pay(seats[key], reward)
         self._seat(observations, terminations, truncations, infos or {})
