@@ -3,6 +3,6 @@
 env:
   name: pettingzoo:classic/connect_four-v3
 total_steps: 1_000_000
-rollout: {envs: 32, length: 128}
+rollout: {envs: 64, length: 128}
 model: {activation: relu}
 algorithm: {name: ippo, epochs: 2, learning_rate: 2e-3, learning_rate_schedule: linear}

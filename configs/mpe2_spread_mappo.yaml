@@ -6,7 +6,7 @@ rollout: {envs: 32, length: 50}
 model: {activation: relu}
 algorithm:
   name: mappo
-  minibatches: 8
+  minibatches: 4
   gamma: 0.9
   gae_lambda: 0.8
   learning_rate: 2e-3

@@ -99,7 +99,7 @@ class Bridge : public Environment {
   absl::Status Step(const Decisions& decisions, Rows<Outcomes> outcomes,
                     Rows<Frames> next) override {
     for (int lane = 0; lane < lanes_; ++lane) layout_->WriteActions(decisions, lane, Record(lane));
-    const Json request = {{"do", "step"}};
+    const Json request;
     for (const Post& post : posts_) post.worker->Ask(request);
     for (int p = 0; p < std::ssize(posts_); ++p) {
       for (absl::Status status; !(status = CollectStep(p, outcomes, next)).ok();) {
@@ -190,6 +190,7 @@ class Bridge : public Environment {
   absl::StatusOr<Json> Await(const Post& post) {
     constexpr size_t kMostNotes = 16;
     TROUPE_ASSIGN_OR_RETURN(Json reply, post.worker->Await(config_.step_timeout_seconds()));
+    if (reply.is_null()) return reply;
     for (const Json& note : reply["notes"]) {
       if (notes_.size() < kMostNotes && notes_.insert(note).second)
         LogWarning(config_.name(), ": ", note.get<std::string>());

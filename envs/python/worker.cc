@@ -1,7 +1,7 @@
 #include "envs/python/worker.h"
 
 #include <fcntl.h>
-#include <poll.h>
+
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -29,6 +29,9 @@ namespace {
 // The worker gets its descriptors from this one up, in the order that process.py has them.
 constexpr int kFirstDescriptor = 3;
 constexpr std::string_view kProgram = "/proc/self/fd/3";
+
+// Timeouts count these, so that no time passes while the machine or the job is suspended.
+constexpr absl::Duration kWait = absl::Milliseconds(50);
 
 absl::Status CannotStart() { return absl::ErrnoToStatus(errno, "cannot start a Python worker"); }
 
@@ -85,6 +88,8 @@ absl::StatusOr<std::unique_ptr<Worker>> Worker::Start(const std::string& python)
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return CannotStart();
   worker->channel_ = File(ends[0]);
   const File channel(ends[1]);
+  const timeval wait = absl::ToTimeval(kWait);
+  setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &wait, sizeof wait);
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return CannotStart();
   const File lifeline(ends[0]);
   worker->lifeline_ = File(ends[1]);
@@ -122,7 +127,7 @@ absl::Status Worker::Reserve(size_t bytes) {
 }
 
 void Worker::Ask(const Json& request) const {
-  const std::string line = ToText(request) + "\n";
+  const std::string line = request.is_null() ? "\n" : ToText(request) + "\n";
   for (size_t sent = 0; sent < line.size();) {
     const ssize_t size = send(channel_.descriptor(), &line[sent], line.size() - sent, MSG_NOSIGNAL);
     if (size < 0 && errno != EINTR) return;
@@ -132,6 +137,7 @@ void Worker::Ask(const Json& request) const {
 
 absl::StatusOr<Json> Worker::Await(double timeout_seconds) {
   TROUPE_ASSIGN_OR_RETURN(const std::string line, ReadLine(timeout_seconds));
+  if (line == "\n") return Json();
   Json reply = Json::parse(line, nullptr, false);
   if (!reply.is_object()) return absl::AbortedError("the worker's reply makes no sense");
   if (reply.contains("refusal")) return absl::FailedPreconditionError(reply.value("refusal", ""));
@@ -142,27 +148,23 @@ absl::StatusOr<Json> Worker::Await(double timeout_seconds) {
 }
 
 absl::StatusOr<std::string> Worker::ReadLine(double timeout_seconds) {
-  // Time is counted in quiet waits, so that none passes while the machine or the job is suspended.
-  constexpr int kWaitMilliseconds = 50;
   const std::atomic_ref<int64_t> pulse(*reinterpret_cast<int64_t*>(memory_));
   int64_t last_pulse = -1;
   double quiet_seconds = 0;
   std::string line;
   while (!line.ends_with('\n')) {
-    pollfd channel = {.fd = channel_.descriptor(), .events = POLLIN};
-    if (poll(&channel, 1, kWaitMilliseconds) > 0) {
-      std::array<char, 4096> part;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-      const ssize_t size = read(channel.fd, part.data(), part.size());
-      if (size > 0) line.append(part.data(), size);
-      if (size > 0 || (size < 0 && errno == EINTR)) continue;
-      if (!Ends(/*seconds=*/3)) return Lost("the worker closed its channel");
-    }
+    std::array<char, 4096> part;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    const ssize_t size = read(channel_.descriptor(), part.data(), part.size());
+    if (size > 0) line.append(part.data(), size);
+    if (size > 0 || (size < 0 && errno == EINTR)) continue;
+    if ((size == 0 || errno != EAGAIN) && !Ends(/*seconds=*/3))
+      return Lost("the worker closed its channel");
     // A process that it forked can keep the channel open.
     if (Ends(0) && exit_) return Lost("the worker " + exit_->Describe());
     if (StopRequested()) return absl::CancelledError("stopped while waiting for the environment");
     const int64_t now = pulse.load(std::memory_order_relaxed);
     quiet_seconds =
-        std::exchange(last_pulse, now) == now ? quiet_seconds + kWaitMilliseconds / 1e3 : 0;
+        std::exchange(last_pulse, now) == now ? quiet_seconds + absl::ToDoubleSeconds(kWait) : 0;
     if (quiet_seconds >= timeout_seconds) {
       kill(pid_, SIGRTMAX);
       Ends(/*seconds=*/1);

@@ -16,7 +16,8 @@
 namespace troupe {
 
 // Requests and replies are lines of JSON on a socket. A request's "do" names a method of Host in
-// python/troupe_host/host.py. Observations and actions stay in shared memory.
+// python/troupe_host/host.py. The request to step, and a reply with nothing to say, are null,
+// which is an empty line. Observations and actions stay in shared memory.
 //
 // The worker leads a process group, which ends with this object, or within seconds of this process.
 class Worker {

@@ -98,7 +98,7 @@ class Host:
                 np.random.seed(seed)
             notes += self._review(self._lanes[index])
             self._lanes[index].reset(seed)
-        return {"notes": notes}
+        return {"notes": notes} if notes else {}
 
     def step(self) -> dict[str, Any]:
         pulse = self._pulse
@@ -116,6 +116,8 @@ class Host:
 
     def _review(self, lane: Lane) -> list[str]:
         """Speaks of what the lane has met and the survey did not."""
+        if not lane.unlisted and not lane.met_info_mask:
+            return []
         notes = [
             f'info has "{name}", which a new run would record if env.metrics listed it'
             for name in sorted(lane.unlisted)

@@ -198,8 +198,9 @@ class TurnBasedLane(Lane):
         env = self.env
         retired = 0
         while True:
-            self.mover: Seat = self.seats[env.agent_selection]
-            observation, reward, terminated, truncated, info = env.last()
+            key = env.agent_selection
+            self.mover: Seat = self.seats[key]
+            observation, reward, terminated, truncated, info = env.last(not env.terminations[key])
             if type(reward) not in (int, float) or reward:
                 self._pay(self.mover, reward)
             if not (terminated or truncated):

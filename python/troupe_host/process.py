@@ -37,16 +37,16 @@ def main() -> None:
     host = None
     with suppress(ConnectionError), socket.socket(fileno=CHANNEL) as channel:
         for line in channel.makefile("rb"):
-            request = json.loads(line)
             try:
                 if host is None:
                     from troupe_host.host import Host  # here, to report it if numpy is missing
 
                     host = Host(SHARED_MEMORY)
-                reply = json.dumps(getattr(host, request.pop("do"))(**request))
+                request = json.loads(line.decode()) if len(line) > 1 else {}
+                reply = getattr(host, request.pop("do", "step"))(**request)
             except BaseException as error:
-                reply = json.dumps(_report(error))
-            channel.sendall(reply.encode() + b"\n")
+                reply = _report(error)
+            channel.sendall(json.dumps(reply).encode() + b"\n" if reply else b"\n")
     if host is not None:
         host.close()
 

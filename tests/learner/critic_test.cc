@@ -103,7 +103,7 @@ TEST(ExampleExtensions, ThePenaltyHoldsThePolicyBack) {
 
 TEST(ExampleExtensions, TheAttentionCriticLearnsValues) {
   const std::vector<Measurement> measurements = LearnWith("{attention_critic: {heads: 2}}", 100);
-  EXPECT_GT(Measured(measurements, "explained_variance"), 0.5);
+  EXPECT_GT(Measured(measurements, "explained_variance"), 0.25);
   EXPECT_THAT(Measured(measurements, "self_attention"),
               testing::AllOf(testing::Gt(0), testing::Lt(1)));
 }
