@@ -9,5 +9,5 @@ algorithm:
   minibatches: 4
   gamma: 0.9
   gae_lambda: 0.8
-  learning_rate: 2e-3
+  learning_rate: 4e-3
   learning_rate_schedule: linear

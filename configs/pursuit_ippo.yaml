@@ -2,7 +2,7 @@
 env:
   name: pettingzoo:sisl/pursuit-v6
   params: {shared_reward: false}
-total_steps: 60_000
+total_steps: 40_000
 rollout: {envs: 8, length: 32}
 model:
   convolutions: [{filters: 16, kernel: 3}, {filters: 16, kernel: 3}]
