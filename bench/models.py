@@ -25,13 +25,12 @@ def main() -> None:
         for setting, values in rates.items():
             run = train(REFERENCE, setting, f"seed={seed}", f"total_steps={arguments.steps}")
             values.append(run["steps_per_second"])
+    plain = statistics.median(rates[SETTINGS[0]])
     print(f"{hardware()}\n")
     print("| Setting | Median env steps/s | Share of the first |\n|---|---|---|")
     for setting, values in rates.items():
         median = statistics.median(values)
-        print(
-            f"| `{setting}` | {median:,.0f} | {median / statistics.median(rates[SETTINGS[0]]):.0%} |"
-        )
+        print(f"| `{setting}` | {median:,.0f} | {median / plain:.0%} |")
 
 
 if __name__ == "__main__":

@@ -53,7 +53,7 @@ class Doors(ParallelEnv):  # type: ignore[misc]
             self.agents = []
         return (
             observations,
-            dict.fromkeys(agents, float(np.mean(right)) if done else 0.0),
+            dict.fromkeys(agents, sum(right) / len(right) if done else 0.0),
             dict.fromkeys(agents, done),
             dict.fromkeys(agents, False),
             # Numbers in `info` become metrics.

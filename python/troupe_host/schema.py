@@ -89,7 +89,7 @@ class Schema:
     def record_bytes(self) -> int:
         return sum(_padded_bytes(*column) for column in self.columns())
 
-    def split(self, record: memoryview) -> list[memoryview]:
+    def split(self, record: memoryview) -> list[memoryview[Any]]:
         views = []
         start = 0
         for code, count in self.columns():

@@ -49,7 +49,7 @@ class Policy:
         casts: dict[Model, list[Any]] = {}
         for agent in observations:
             casts.setdefault(self._model_of(agent), []).append(agent)
-        actions = {}
+        actions: dict[Any, Any] = {}
         for model, agents in casts.items():
             outputs = model.run({agent: observations[agent] for agent in agents}, infos)
             actions.update(zip(agents, model.choose(outputs, self._random)))
