@@ -91,6 +91,15 @@ absl::StatusOr<ClaimedRun> Claim(RunPlan plan, const RunDirectory& directory) {
   return ClaimedRun{std::move(plan), directory, std::move(lock)};
 }
 
+// A survey is bounded in time, so a second one might find otherwise and keep a run from resuming.
+void RecallFindings(const RunDirectory& directory, v1::EnvConfig& env) {
+  if (!IsInPython(env.name()) || directory.ListCheckpoints().empty()) return;
+  const absl::StatusOr<RunPlan> stored = LoadStoredPlan(directory);
+  if (!stored.ok()) return;
+  if (!env.has_state()) env.set_state(stored->config.env().state());
+  if (!env.has_masks()) env.set_masks(stored->config.env().masks());
+}
+
 // Whether an unnamed run may go here: nothing is there, or this very run is, unfinished.
 bool IsCandidate(const RunDirectory& directory, const RunPlan& plan) {
   if (!Exists(directory.root())) return true;
@@ -106,8 +115,13 @@ bool IsCandidate(const RunDirectory& directory, const RunPlan& plan) {
 }  // namespace
 
 absl::StatusOr<ClaimedRun> ClaimRun(const RunArguments& arguments, const Describer& describe) {
+  const auto describe_as_before = [&](v1::EnvConfig& env) {
+    if (!arguments.run_directory.empty())
+      RecallFindings(RunDirectory(arguments.run_directory), env);
+    return describe(env);
+  };
   TROUPE_ASSIGN_OR_RETURN(const RunPlan plan,
-                          LoadRunPlan(arguments.config, arguments.overrides, describe));
+                          LoadRunPlan(arguments.config, arguments.overrides, describe_as_before));
   TROUPE_RETURN_IF_ERROR(CheckMemory(plan));
   if (!arguments.run_directory.empty()) return Claim(plan, RunDirectory(arguments.run_directory));
 

@@ -42,15 +42,15 @@ ActionSpace ReadActionSpace(const Json& json) {
 absl::Status CheckSpace(const ObservationSpace& space, int least, std::string_view what) {
   const auto product = [](const std::vector<int>& extents) {
     return std::accumulate(extents.begin(), extents.end(), 1.0, [](double size, int extent) {
-      return extent < 0 ? INFINITY : size * extent;
+      return extent < 0 || std::isinf(size) ? INFINITY : size * extent;
     });
   };
   const double size = product(space.shape);
-  if (!(size >= least && size <= kMaxObservationSize)) {
+  if (size < least || size > kMaxObservationSize) {
     return InvalidArgument(what, " has ", size, " numbers, and may have ", least, " to ",
                            kMaxObservationSize);
   }
-  if (!(product({space.grid.height, space.grid.width, space.grid.channels}) <= size)) {
+  if (product({space.grid.height, space.grid.width, space.grid.channels}) > size) {
     return InvalidArgument(what, " is smaller than its grid");
   }
   return absl::OkStatus();

@@ -69,8 +69,7 @@ class AttentionCritic : public CriticModel {
   std::vector<NetworkShape> parts_;  // one dense layer each, in the order of their parameters
 };
 
-// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
-const bool kRegistered = RegisterExtension<AttentionCritic>("attention_critic");
+const bool registered = RegisterExtension<AttentionCritic>("attention_critic");
 
 }  // namespace
 }  // namespace troupe

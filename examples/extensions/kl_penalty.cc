@@ -32,8 +32,7 @@ class KlPenalty : public LossTerm {
   double allowance_;
 };
 
-// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
-const bool kRegistered = RegisterExtension<KlPenalty>("kl_penalty");
+const bool registered = RegisterExtension<KlPenalty>("kl_penalty");
 
 }  // namespace
 }  // namespace troupe

@@ -9,13 +9,14 @@ Timeline::Timeline(const Batch& batch, const DeviceBatch& tensors, const PolicyS
   const Trajectory& round = batch.trajectory;
   const at::Device device = tensors.state().device();
   std::vector<float> continuing(steps * slots, 1);
+  std::vector<int64_t> slot_list;
   for (const auto [step, slot] : round.endings) {
     continuing[round.row(step, slot)] = 0;
     endings.push_back(step);
+    slot_list.push_back(slot);
   }
   goes_on = at::tensor(continuing).view({steps, slots, 1, 1}).to(device);
-  std::vector<int64_t> slot_list;
-  for (const Moment& ending : round.endings) slot_list.push_back(ending.lane);
+
   ending_slots = at::tensor(slot_list, at::kLong).to(device);
   moves = policy == nullptr ? at::ones_like(goes_on)
                             : SelectAgents(tensors.Active(), policy->agents)
