@@ -99,7 +99,7 @@ class Bridge : public Environment {
   absl::Status Step(const Decisions& decisions, Rows<Outcomes> outcomes,
                     Rows<Frames> next) override {
     for (int lane = 0; lane < lanes_; ++lane) layout_->WriteActions(decisions, lane, Record(lane));
-    const Json request;
+    const Json request;  // null, which means to step
     for (const Post& post : posts_) post.worker->Ask(request);
     for (int p = 0; p < std::ssize(posts_); ++p) {
       for (absl::Status status; !(status = CollectStep(p, outcomes, next)).ok();) {
@@ -219,8 +219,7 @@ class Bridge : public Environment {
     return Finite(frames.table, frames.first + lane);
   }
 
-  // At once, before a policy can turn such a number into an action that the simulator is blamed
-  // for.
+  // At once, before a policy turns such a number into an action that the simulator is blamed for.
   absl::Status Finite(const Table& table, int64_t row) const {
     absl::Status status = CheckFinite(spec_, table, row);
     if (status.ok()) return status;

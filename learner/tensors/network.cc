@@ -104,7 +104,6 @@ Tensor Network::Forward(const Tensor& parameters, const Tensor& table, const Ten
         (pass.kernel->gives_input_gradient() || !x.requires_grad())) {
       x = pass.kernel->Apply(pass.parameters, x, std::exchange(rows, {}), /*by_row=*/!last);
       if (last) return x;
-
     } else {
       x = Take(x, std::exchange(rows, {})).to(real_);
       x = std::visit([&](const auto& work) { return Run(work, pass, x); }, pass.stage.work);

@@ -22,9 +22,8 @@ class Normalizer {
  public:
   Normalizer(int64_t outputs, at::Device device, double least_variance);
 
-  // Takes in the moments of the samples whose `weight` is 1, if there are any.
-  // The past fades by 0.99999 for each of the
-  // `gradient_steps` that they will be used for.
+  // Takes in the moments of the samples whose `weight` is 1, if there are any. The past fades by
+  // 0.99999 for each of the `gradient_steps` that they will be used for.
   void Update(const Moments& batch, const Tensor& weight, int64_t gradient_steps);
 
   Tensor Normalize(const Tensor& values) const { return (values - mean_).div_(Deviation()); }

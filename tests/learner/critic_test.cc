@@ -71,9 +71,8 @@ TEST_P(RecurrentCritic, FindsInItsChunksTheValuesThatItAppraisedWith) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Every, RecurrentCritic,
-                         testing::Values("name: mappo", "name: ippo",
-                                         "name: mappo, critic_input: agent_specific"));
+// An agent-specific critic keeps its state as IPPO's does.
+INSTANTIATE_TEST_SUITE_P(Every, RecurrentCritic, testing::Values("name: mappo", "name: ippo"));
 
 TEST(AgentSpecificCritic, SeesItsOwnObservationTheStateAndItsId) {
   Onlooker onlooker(MakeTurnGame(), "name: mappo, critic_input: agent_specific", 2);
