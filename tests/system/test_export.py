@@ -91,7 +91,7 @@ def test_a_policy_from_the_native_task_scores_the_same_in_the_real_mpe2(troupe):
     troupe.run("train", config, *settings)
     troupe.run("export", "run")
     own = troupe.json("eval", "run", "--episodes=20000")["return_mean"]
-    real = play(simple_spread_v4.parallel_env(), Policy(troupe.folder / "run/export", seed=1), 1500)
+    real = play(simple_spread_v4.parallel_env(), Policy(troupe.folder / "run/export", seed=1), 2500)
     print(f"troupe eval gives {own:.2f}, and the export in mpe2 {real:.2f}")
     assert own > -13
     assert real == pytest.approx(own, abs=0.3)
