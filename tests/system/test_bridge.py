@@ -58,7 +58,7 @@ def test_nested_spaces_masks_arrivals_state_and_infos_all_get_through(troupe):
 def test_a_turn_based_game_is_learnt_and_beats_a_random_seat_and_an_untrained_run(troupe):
     game = ("train", "small.yaml", "env.name=pettingzoo:classic/tictactoe-v3", PYTHON, *LEARN)
     troupe.run(*game, "total_steps=1", "--run-dir=novice")
-    troupe.run(*game, "total_steps=40000")
+    troupe.run(*game, "total_steps=40000", "rollout.length=100", "algorithm.entropy_weight=0.05")
 
     def first_player(*seats):
         result = troupe.json("eval", "runs/small", "--episodes=500", *seats)
