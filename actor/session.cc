@@ -13,6 +13,7 @@
 #include "core/status.h"
 #include "core/wire.h"
 #include "envs/registry.h"
+#include "play/algorithms.h"
 
 namespace troupe {
 namespace {
@@ -104,9 +105,8 @@ absl::Status Session::Handshake() {
 absl::StatusOr<std::unique_ptr<Rollout>> Session::MakeRollout() const {
   const v1::Config& config = welcome_.config();
   TROUPE_ASSIGN_OR_RETURN(std::unique_ptr<Environment> env, MakeEnvironment(config.env()));
-  return std::make_unique<Rollout>(
-      std::move(env), config.seed(), config.rollout().length(),
-      config.model().recurrent() ? config.model().recurrent_size() : 0);
+  return std::make_unique<Rollout>(std::move(env), config.seed(), config.rollout().length(),
+                                   RecordingOf(config));
 }
 
 absl::Status Session::Play(const v1::Lease& lease) {
@@ -169,7 +169,7 @@ absl::StatusOr<LineUp> Session::Resolve(const v1::LineUp& named) {
     if (policy == nullptr) {
       TROUPE_ASSIGN_OR_RETURN(policy, Fetch(seat.weights_sha256()));
     }
-    line_up.push_back({policy, seat.agent_id()});
+    line_up.push_back({policy, seat.agent_id(), seat.exploration()});
   }
   policies_ = std::move(needed);
   return line_up;

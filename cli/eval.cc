@@ -79,11 +79,10 @@ absl::StatusOr<Json> EvalCommand(const EvalArguments& arguments) {
                  {"greedy", evaluation.choice == Choice::kGreedy}};
   result.update(ToJson(Score(spec, plan.policies, episodes)));
   for (int agent = 0; agent < spec.agent_count(); ++agent) {
-    double sum = 0;
-    for (int64_t episode = 0; episode < episodes.rows(); ++episode)
-      sum += episodes.returns().Row<float>(episode)[agent];
+    const PolicySpec seat = {.agents = {agent}};
     result["seats"][spec.agent_name(agent)] = {
-        {"player", players[agent]}, {"return_mean", sum / static_cast<double>(episodes.rows())}};
+        {"player", players[agent]},
+        {"return_mean", Score(spec, {seat}, episodes).policy_returns.front().second}};
   }
   result["weights_sha256"] = Sha256(weights.bytes);
   return result;

@@ -17,7 +17,9 @@
 #include "core/status.h"
 #include "core/trajectory.h"
 #include "envs/registry.h"
+#include "play/algorithms.h"
 #include "play/architecture.h"
+#include "play/replay_size.h"
 #include "play/stored_run.h"
 
 namespace troupe {
@@ -51,7 +53,14 @@ absl::Status CheckMemory(const RunPlan& plan) {
   }
   const int64_t needed = step_bytes * plan.round_steps();
   const int64_t there = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  if (needed < there / 4 * 3) return absl::OkStatus();
+  if (needed < there / 4 * 3) {
+    const auto [rows, row_bytes] = SizeOfReplay(plan);
+    if (!Replays(plan.config.algorithm()) || needed + rows * row_bytes < there / 4 * 3)
+      return absl::OkStatus();
+    return InvalidArgument("the replay would take ", (rows * row_bytes) >> 20,
+                           " MiB, and this machine has ", there >> 20,
+                           "; lower algorithm.replay.megabytes");
+  }
   return InvalidArgument("the learner's ", rounds, " rounds would take ", needed >> 20,
                          " MiB, and this machine has ", there >> 20,
                          "; lower rollout.envs or rollout.length");

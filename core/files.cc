@@ -28,9 +28,9 @@ absl::Status WriteAll(const File& file, std::string_view contents, const Path& p
   return absl::OkStatus();
 }
 
-absl::Status WriteAndSync(const Path& path, std::string_view contents, mode_t mode) {
+absl::Status WriteAndSync(const Path& path, absl::Span<const std::string_view> parts, mode_t mode) {
   TROUPE_ASSIGN_OR_RETURN(const File file, File::Open(path, O_WRONLY | O_CREAT | O_TRUNC, mode));
-  TROUPE_RETURN_IF_ERROR(WriteAll(file, contents, path));
+  for (const std::string_view part : parts) TROUPE_RETURN_IF_ERROR(WriteAll(file, part, path));
   return fsync(file.descriptor()) == 0 ? absl::OkStatus() : FileError(errno, "sync", path);
 }
 
@@ -65,8 +65,13 @@ absl::StatusOr<std::string> ReadFile(const Path& path, size_t max_bytes) {
 }
 
 absl::Status ReplaceFile(const Path& path, std::string_view contents, mode_t mode) {
+  return ReplaceFileInParts(path, {contents}, mode);
+}
+
+absl::Status ReplaceFileInParts(const Path& path, absl::Span<const std::string_view> parts,
+                                mode_t mode) {
   const Path temporary = Path(path) += ".part";
-  absl::Status status = WriteAndSync(temporary, contents, mode);
+  absl::Status status = WriteAndSync(temporary, parts, mode);
   if (status.ok() && rename(temporary.c_str(), path.c_str()) != 0) {
     status = FileError(errno, "replace", path);
   }

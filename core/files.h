@@ -8,6 +8,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
 
 namespace troupe {
 
@@ -39,6 +40,9 @@ absl::StatusOr<std::string> ReadFile(const Path& path, size_t max_bytes = size_t
 // Writes to a temporary name, syncs and renames. After an error or a crash, `path` holds either
 // what it held before or all of `contents`.
 absl::Status ReplaceFile(const Path& path, std::string_view contents, mode_t mode = 0666);
+// The same, for contents that are too large to put together.
+absl::Status ReplaceFileInParts(const Path& path, absl::Span<const std::string_view> parts,
+                                mode_t mode = 0666);
 
 // After an error the file is as long as it was before.
 absl::Status AppendToFile(const Path& path, std::string_view contents);

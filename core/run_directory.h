@@ -37,6 +37,8 @@ class RunDirectory {
   Path summary() const { return root_ / "summary.json"; }
   Path metrics() const { return root_ / "metrics.csv"; }
   Path alarms() const { return root_ / "alarms.csv"; }
+  // Of an algorithm that replays, as of its last clean stop.
+  Path replay() const { return root_ / "replay.bin"; }
   Path checkpoints() const { return root_ / "checkpoints"; }
   Path checkpoint(int64_t rounds) const;
   // These two exist only while `train` runs.

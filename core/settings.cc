@@ -8,6 +8,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "core/document.h"
 #include "core/setting_error.h"
@@ -84,10 +85,17 @@ Json FieldToJson(const Message& message, const FieldDescriptor& field) {
 std::optional<std::string> UnmetCondition(const Message& message, const FieldDescriptor& field) {
   if (!Rules(field).has_only_if()) return std::nullopt;
   const std::pair<std::string, std::string> condition = absl::StrSplit(Rules(field).only_if(), '=');
-  const Json actual =
-      FieldToJson(message, *message.GetDescriptor()->FindFieldByName(condition.first));
-  if (actual == condition.second || ToText(actual) == condition.second) return std::nullopt;
-  return absl::StrCat(condition.first, " is ", condition.second);
+  const FieldDescriptor& key = *message.GetDescriptor()->FindFieldByName(condition.first);
+  if (std::optional<std::string> unmet = UnmetCondition(message, key)) return unmet;
+  const Json actual = FieldToJson(message, key);
+  std::vector<std::string> values = absl::StrSplit(condition.second, '|');
+  for (const std::string& value : values) {
+    if (actual == value || ToText(actual) == value) return std::nullopt;
+  }
+  const std::string last = values.back();
+  values.pop_back();
+  return absl::StrCat(condition.first, " is ", absl::StrJoin(values, ", "),
+                      values.empty() ? "" : " or ", last);
 }
 
 void FindChanges(const std::string& key, const Json& before, const Json& after,
@@ -185,7 +193,10 @@ absl::Status BindChoice(const Json& value, const std::string& key, Message& mess
 absl::Status BindText(const Json& value, const std::string& key, Message& message,
                       const FieldDescriptor& field) {
   std::string text;
-  if (Rules(field).json()) {
+  if (Rules(field).list()) {
+    if (!value.is_array()) return Expected(key, "a list", value);
+    text = ToText(value);
+  } else if (Rules(field).json()) {
     if (!value.is_object() && !value.is_null()) return Expected(key, "a mapping", value);
     text = value.is_null() ? "{}" : ToText(value);
   } else {

@@ -85,6 +85,12 @@ struct Membership {
   int member = 0;
 };
 
+// What a run's trajectories hold beyond the game itself.
+struct Recording {
+  int memory_size = 0;  // floats of recurrent state in each decision
+  bool default_rewards = false;
+};
+
 // Agents are numbered group by group.
 struct EnvSpec {
   std::string name;
@@ -95,8 +101,8 @@ struct EnvSpec {
   std::vector<std::string> metrics;  // reported once for each episode
   std::vector<Ability> abilities;
   double step_seconds = 0;  // of one environment, if it was timed
-  // Set by the run, not the environment: floats of recurrent state that each decision records.
-  int memory_size = 0;
+  bool opposed = false;     // the agents are known to play against each other
+  Recording recording;      // set by the run, not the environment
 
   int agent_count() const;
   int first_agent(int group) const;

@@ -41,7 +41,7 @@ std::vector<ColumnSpec> DecisionColumns(const EnvSpec& spec) {
     const Dtype dtype = group.action.continuous() ? Dtype::kFloat32 : Dtype::kInt32;
     columns.push_back(PerMember(spec, g, "action", dtype, group.action.size()));
     columns.push_back(PerMember(spec, g, "log_prob", Dtype::kFloat32, group.action.heads()));
-    columns.push_back(PerMember(spec, g++, "memory", Dtype::kFloat32, spec.memory_size));
+    columns.push_back(PerMember(spec, g++, "memory", Dtype::kFloat32, spec.recording.memory_size));
   }
   return columns;
 }
@@ -57,7 +57,9 @@ Decisions::Decisions(const EnvSpec& spec, std::pmr::memory_resource* memory)
 Outcomes::Outcomes(const EnvSpec& spec)
     : Table({PerAgent(spec, "reward", Dtype::kFloat32),
              PerAgent(spec, "exits", Dtype::kUint8),
-             {.name = "ending", .dtype = Dtype::kUint8, .width = 1}},
+             {.name = "ending", .dtype = Dtype::kUint8, .width = 1},
+             spec.recording.default_rewards ? PerAgent(spec, "default_reward", Dtype::kFloat32)
+                                            : ColumnSpec{.name = "default_reward"}},
             std::pmr::get_default_resource()) {}
 
 Episodes::Episodes(const EnvSpec& spec)

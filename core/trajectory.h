@@ -18,39 +18,50 @@ namespace troupe {
 // What there is to see before a step.
 class Frames : public Table {
  public:
+  // Places among the columns.
+  static constexpr int kActive = 0;
+  static constexpr int kState = 1;
+  static constexpr int ObservationOf(int group) { return 2 + 2 * group; }
+  static constexpr int MaskOf(int group) { return 3 + 2 * group; }
+
   explicit Frames(const EnvSpec& spec,
                   std::pmr::memory_resource* memory = std::pmr::get_default_resource());
 
   // uint8 [agent]: 1 for those who act now. That covers turns, deaths and late arrivals.
-  Column& active() { return columns_[0]; }
-  const Column& active() const { return columns_[0]; }
+  Column& active() { return columns_[kActive]; }
+  const Column& active() const { return columns_[kActive]; }
   // float or uint8 [state]
-  Column& state() { return columns_[1]; }
-  const Column& state() const { return columns_[1]; }
+  Column& state() { return columns_[kState]; }
+  const Column& state() const { return columns_[kState]; }
   // float or uint8 [member][observation]
-  Column& observation(int group) { return columns_[2 + 2 * group]; }
-  const Column& observation(int group) const { return columns_[2 + 2 * group]; }
+  Column& observation(int group) { return columns_[ObservationOf(group)]; }
+  const Column& observation(int group) const { return columns_[ObservationOf(group)]; }
   // uint8 [member][logit]: 1 for a legal action. Empty unless the group is masked.
-  Column& action_mask(int group) { return columns_[3 + 2 * group]; }
-  const Column& action_mask(int group) const { return columns_[3 + 2 * group]; }
+  Column& action_mask(int group) { return columns_[MaskOf(group)]; }
+  const Column& action_mask(int group) const { return columns_[MaskOf(group)]; }
 };
 
 // What the agents chose. Zeros for those who were not active.
 class Decisions : public Table {
  public:
+  // Places among the columns.
+  static constexpr int ActionOf(int group) { return 3 * group; }
+  static constexpr int LogProbOf(int group) { return 3 * group + 1; }
+  static constexpr int MemoryOf(int group) { return 3 * group + 2; }
+
   explicit Decisions(const EnvSpec& spec,
                      std::pmr::memory_resource* memory = std::pmr::get_default_resource());
 
   // int32 or float [member][action]. A trajectory holds a continuous action as it was sampled,
   // before it was fitted to the environment's bounds.
-  Column& action(int group) { return columns_[3 * group]; }
-  const Column& action(int group) const { return columns_[3 * group]; }
+  Column& action(int group) { return columns_[ActionOf(group)]; }
+  const Column& action(int group) const { return columns_[ActionOf(group)]; }
   // float [member][head], under the policy that acted.
-  Column& log_prob(int group) { return columns_[3 * group + 1]; }
-  const Column& log_prob(int group) const { return columns_[3 * group + 1]; }
+  Column& log_prob(int group) { return columns_[LogProbOf(group)]; }
+  const Column& log_prob(int group) const { return columns_[LogProbOf(group)]; }
   // float [member][memory_size]: the policy's recurrent state before it decided.
-  Column& memory(int group) { return columns_[3 * group + 2]; }
-  const Column& memory(int group) const { return columns_[3 * group + 2]; }
+  Column& memory(int group) { return columns_[MemoryOf(group)]; }
+  const Column& memory(int group) const { return columns_[MemoryOf(group)]; }
 };
 
 enum class Ending : uint8_t {
@@ -75,6 +86,10 @@ class Outcomes : public Table {
   // One Ending, for the whole episode.
   Column& ending() { return columns_[2]; }
   const Column& ending() const { return columns_[2]; }
+  // float [agent]: its reward had it alone taken its default action, at the latest decision that
+  // bears on that reward. Empty unless the run records it.
+  Column& default_reward() { return columns_[3]; }
+  const Column& default_reward() const { return columns_[3]; }
 };
 
 // A row for each episode that ended.

@@ -11,7 +11,7 @@
 namespace troupe {
 
 // Raise it with any change that an older actor or learner would misread.
-inline constexpr int kProtocolVersion = 3;
+inline constexpr int kProtocolVersion = 4;
 
 absl::Status CheckProtocol(int actors_version);
 

@@ -1,11 +1,13 @@
 troupe_library(
   envs
   SOURCES params.cc registry.cc
+          matrix/games.cc matrix/matrix_env.cc matrix/payoff_table.cc
           mpe/particle_env.cc mpe/simple_adversary.cc mpe/simple_push.cc mpe/simple_reference.cc
           mpe/simple_speaker_listener.cc mpe/simple_spread.cc mpe/simple_tag.cc mpe/world.cc
           plugin/loader.cc
           probe/wait.cc
           python/bridge.cc python/records.cc python/worker.cc
+          vmas/flocking.cc vmas/give_way.cc vmas/navigation.cc vmas/physics.cc vmas/vmas_env.cc
   USES troupe_core ${CMAKE_DL_LIBS})
 
 target_include_directories(troupe_envs PUBLIC plugin/include)

@@ -6,10 +6,12 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "core/setting_error.h"
+#include "envs/matrix/games.h"
 #include "envs/mpe/scenarios.h"
 #include "envs/plugin/loader.h"
 #include "envs/probe/wait.h"
 #include "envs/python/bridge.h"
+#include "envs/vmas/tasks.h"
 #include "troupe/v1/config.pb.h"
 
 namespace troupe {
@@ -23,6 +25,24 @@ absl::Span<const EnvEntry> RegisteredEnvironments() {
       {"mpe/simple_tag", "slow chasers hunt faster prey among obstacles", mpe::MakeSimpleTag},
       {"mpe/simple_adversary", "a team hides its goal from an adversary", mpe::MakeSimpleAdversary},
       {"mpe/simple_push", "an adversary keeps an agent off its goal", mpe::MakeSimplePush},
+      {"vmas/navigation", "agents with lidar reach their goals without colliding",
+       vmas::MakeNavigation},
+      {"vmas/flocking", "agents keep close to each other and to a moving target",
+       vmas::MakeFlocking},
+      {"vmas/give_way", "two agents swap ends of a corridor that has one alcove",
+       vmas::MakeGiveWay},
+      {"matrix/table", "your own table of payoffs", matrix::MakeTable},
+      {"matrix/coordination", "matching pays, and more on the first action",
+       matrix::MakeCoordination},
+      {"matrix/matching_pennies", "one player wins on a match, and the other without",
+       matrix::MakeMatchingPennies},
+      {"matrix/rock_paper_scissors", "each action beats the one before it",
+       matrix::MakeRockPaperScissors},
+      {"matrix/climbing", "the best joint action lies between the worst", matrix::MakeClimbing},
+      {"matrix/penalty", "two optima, and a penalty for mixing them", matrix::MakePenalty},
+      {"matrix/lazy_agent", "the team is paid only if everyone works", matrix::MakeLazyAgent},
+      {"matrix/contributions", "the team is paid the sum of what each player does",
+       matrix::MakeContributions},
       {"probe/wait", "stands in for a slow simulator, to size a cluster", probe::MakeWait},
   });
   return kEntries;

@@ -3,16 +3,20 @@ troupe_library(
   learning
   SOURCES checkpoint.cc csv_log.cc delivery.cc minibatches.cc progress.cc reception.cc roster.cc rounds.cc
           saver.cc scoreboard.cc slot_assignment.cc thread_pool.cc trainer.cc transitions.cc
-  USES troupe_play)
+          replay/draws.cc replay/ledger.cc replay/priorities.cc replay/replay_file.cc
+  USES troupe_play absl::crc32c)
 
 troupe_library(
   algorithms
   SOURCES algorithm.cc
-          ppo/advantage.cc ppo/critic.cc ppo/critic_memory.cc ppo/extension.cc ppo/loss.cc ppo/ppo.cc
-          ppo/ppo_policy.cc
+          off_policy/maddpg.cc off_policy/mixer.cc off_policy/off_policy.cc off_policy/q_learner.cc
+          off_policy/tracked.cc
+          ppo/advantage.cc ppo/counterfactual.cc ppo/critic.cc ppo/critic_memory.cc ppo/extension.cc
+          ppo/loss.cc ppo/ppo.cc ppo/ppo_policy.cc
+          replay/minibatch.cc replay/replay.cc
           tensors/adam.cc tensors/compute.cc tensors/cpu.cc tensors/descent.cc tensors/device_batch.cc
           tensors/fused_dense.cc tensors/gru.cc tensors/heads.cc tensors/network.cc tensors/normalizer.cc
-          tensors/state.cc tensors/trainee.cc
+          tensors/state.cc tensors/table_tensors.cc tensors/trainee.cc
   USES troupe_learning libtorch)
 if(TROUPE_TORCH_WHEEL)
   # The kernel is compiled at run time, so the program carries its text.

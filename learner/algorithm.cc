@@ -1,17 +1,20 @@
 #include "learner/algorithm.h"
 
+#include "learner/off_policy/maddpg.h"
+#include "learner/off_policy/q_learner.h"
 #include "learner/ppo/ppo.h"
+#include "play/algorithms.h"
 
 namespace troupe {
 
 absl::StatusOr<std::unique_ptr<Algorithm>> MakeAlgorithm(const RunPlan& plan) {
-  switch (plan.config.algorithm().name()) {
-    case v1::ALGORITHM_NAME_MAPPO:
-
-    case v1::ALGORITHM_NAME_IPPO:
-      return MakePpo(plan);
+  switch (TraitsOf(plan.config.algorithm()).family) {
+    case Family::kQLearning:
+      return MakeQLearner(plan);
+    case Family::kDeterministic:
+      return MakeMaddpg(plan);
     default:
-      return absl::InvalidArgumentError("algorithm.name is required");
+      return MakePpo(plan);
   }
 }
 

@@ -24,6 +24,16 @@ struct Quantity {
   std::string_view help;
 };
 
+// Those that several algorithms measure.
+inline constexpr Quantity kPolicyLoss = {"policy_loss",
+                                         "The policy's loss per sample, at the end of an update."};
+inline constexpr Quantity kValueLoss = {
+    "value_loss", "The loss of the values per sample, at the end of an update."};
+inline constexpr Quantity kPolicyGradientNorm = {"policy_gradient_norm",
+                                                 "Norm of the policy's gradient before clipping."};
+inline constexpr Quantity kCriticGradientNorm = {"critic_gradient_norm",
+                                                 "Norm of the critic's gradient before clipping."};
+
 struct Measurement {
   Quantity quantity;
   std::string network;  // the policy or critic that it is about
@@ -56,6 +66,15 @@ class Algorithm {
   // Everything that later updates depend on, on any device.
   virtual Arrays Save() const = 0;
   virtual absl::Status Load(const Arrays& state) = 0;
+
+  // Apart from a replay, which is too large for every checkpoint. These do nothing without one.
+  virtual absl::Status SaveReplay(const Path& /*path*/, int64_t /*rounds*/) {
+    return absl::OkStatus();
+  }
+  // After a failure the replay is empty, and training can go on.
+  virtual absl::Status LoadReplay(const Path& /*path*/, int64_t /*rounds*/) {
+    return absl::OkStatus();
+  }
 };
 
 // `where` is "GPU" or "host".

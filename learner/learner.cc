@@ -18,6 +18,7 @@
 #include "learner/scoreboard.h"
 #include "learner/service.h"
 #include "learner/trainer.h"
+#include "play/algorithms.h"
 #include "play/stored_run.h"
 
 namespace troupe {
@@ -33,6 +34,25 @@ uint64_t NewIncarnation() {
   return std::uniform_int_distribution<uint64_t>(1)(entropy);
 }
 
+void RestoreReplay(const RunPlan& plan, const Path& path, int64_t rounds, Algorithm& algorithm) {
+  if (!Replays(plan.config.algorithm())) return;
+  const absl::Status status =
+      Exists(path) ? algorithm.LoadReplay(path, rounds) : absl::NotFoundError("there is none");
+  if (status.ok()) return;
+  LogWarning("cannot use ", path.string(), ": ", status.message(),
+             "; updates wait until the replay has ",
+             plan.config.algorithm().replay().warmup_steps(), " steps again");
+}
+
+// The checkpoint is safe by now, and without this a resume only refills the replay.
+void SaveReplay(const RunPlan& plan, const Path& path, int64_t rounds, Algorithm& algorithm) {
+  std::error_code ignored;
+  std::filesystem::remove(path, ignored);  // the disk may not have room for two
+  if (!plan.config.algorithm().replay().save()) return;
+  if (const absl::Status status = algorithm.SaveReplay(path, rounds); !status.ok())
+    LogWarning(status.message(), "; a resume will refill the replay");
+}
+
 // Brings the algorithm and the run's files back to the newest checkpoint.
 absl::StatusOr<Progress> Restore(const RunPlan& plan, const RunDirectory& directory,
                                  Algorithm& algorithm) {
@@ -42,6 +62,7 @@ absl::StatusOr<Progress> Restore(const RunPlan& plan, const RunDirectory& direct
   if (checkpoint) {
     TROUPE_RETURN_IF_ERROR(Annotate(algorithm.Load(checkpoint->algorithm), "cannot resume"));
     progress = std::move(checkpoint->progress);
+    RestoreReplay(plan, directory.replay(), progress.rounds, algorithm);
   }
   TROUPE_RETURN_IF_ERROR(TrimCsv(directory.metrics(), progress.rounds));
   // The monitor never rolls back, so its alarms all stay.
@@ -79,6 +100,8 @@ absl::Status RunLearner(const LearnerOptions& options) {
                           LoadCredentials(options.credentials, Role::kLearner));
   TROUPE_ASSIGN_OR_RETURN(const std::unique_ptr<Algorithm> algorithm, MakeAlgorithm(plan));
   TROUPE_ASSIGN_OR_RETURN(Progress progress, Restore(plan, directory, *algorithm));
+
+  const int64_t restored_rounds = progress.rounds;
 
   const uint64_t incarnation = NewIncarnation();
   Metrics metrics({{"run", directory.name()}});
@@ -126,6 +149,8 @@ absl::Status RunLearner(const LearnerOptions& options) {
 
   scoreboard.Flush();
   if (status.ok()) status = SaveAtLast(saver, snapshot());
+  if (status.ok() && progress.rounds > restored_rounds)
+    SaveReplay(plan, directory.replay(), progress.rounds, *algorithm);
   status.Update(venue.roster.CheckFaults());
   const bool finished = status.ok() && progress.rounds >= plan.total_rounds();
   service.Dismiss(finished ? absl::OkStatus() : absl::UnavailableError("the learner has stopped"));

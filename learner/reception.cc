@@ -136,6 +136,7 @@ void Reception::SendLease(const Lease& lease) const {
       v1::Seat& seat = *line_up.mutable_seats(policy.agents[id]);
       seat.set_weights_sha256(sha256);
       seat.set_agent_id(id);
+      seat.set_exploration(lease.weights->exploration);
     }
   }
   send_(std::move(response));

@@ -29,6 +29,7 @@ struct Publication {
 
   int64_t version = 0;
   std::vector<Weights> policies;
+  float exploration = 0;
 };
 
 // See Lease in learner.proto.

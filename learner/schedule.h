@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
+#include "play/algorithms.h"
+#include "play/run_plan.h"
 #include "troupe/v1/config.pb.h"
 
 namespace troupe {
@@ -17,6 +20,14 @@ inline double Remaining(v1::Schedule schedule, double progress) {
     default:
       return 1;
   }
+}
+
+// How much the weights of that many rounds are played with.
+inline float Exploration(const RunPlan& plan, int64_t rounds) {
+  if (!Replays(plan.config.algorithm())) return 0;
+  const v1::ExplorationConfig& config = plan.config.algorithm().exploration();
+  return static_cast<float>(std::lerp(config.start(), config.end(),
+                                      std::min(1.0, plan.ShareDone(rounds) / config.fraction())));
 }
 
 }  // namespace troupe

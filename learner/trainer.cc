@@ -15,6 +15,7 @@
 #include "core/log.h"
 #include "core/sha256.h"
 #include "core/status.h"
+#include "learner/schedule.h"
 
 namespace troupe {
 
@@ -73,6 +74,7 @@ void Trainer::Publish(int64_t first, int64_t last) {
   if (first > last) return;
   const auto publication = std::make_shared<Publication>();
   publication->version = progress_.rounds;
+  publication->exploration = Exploration(plan_, progress_.rounds);
   for (const PolicyWeights& policy : algorithm_.Policies()) {
     std::string bytes = EncodeWeights({&policy, 1});
     publication->policies.push_back({Sha256(bytes), std::move(bytes)});

@@ -11,6 +11,13 @@ Link LinkOf(Ending ending) {
   return ending == Ending::kTerminated ? Link::kTerminated : Link::kTruncated;
 }
 
+void TakeDifferences(Outcomes& outcomes) {
+  auto* reward = outcomes.reward().Row<float>(0);
+  const auto* by_default = outcomes.default_reward().Row<float>(0);
+  const int64_t count = outcomes.rows() * outcomes.default_reward().spec().width;
+  for (int64_t i = 0; i < count; ++i) reward[i] -= by_default[i];
+}
+
 }  // namespace
 
 Links::Links(const EnvSpec& spec, std::pmr::memory_resource* memory)
@@ -25,6 +32,7 @@ Transitions::Transitions(const EnvSpec& spec, int threads)
 void Transitions::Close(Batch& batch) {
   Trajectory& round = batch.trajectory;
   const int64_t slots = round.lane_count();
+  TakeDifferences(round.outcomes);
   batch.lead_steps = LeadSteps();
   round.PrependSteps(batch.lead_steps);
   round.frames.AppendRows(round.finals, 0, round.finals.rows());

@@ -28,7 +28,7 @@ class Links : public Table {
   // Link [agent]
   Column& link() { return columns_[0]; }
   const Column& link() const { return columns_[0]; }
-  // float [agent]: the sum of the rewards within the transition.
+  // float [agent]: the sum of the rewards within the transition, less any default rewards.
   Column& reward() { return columns_[1]; }
   const Column& reward() const { return columns_[1]; }
   // int32 [agent]: the row of frames that the transition leads to.

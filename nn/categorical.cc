@@ -33,17 +33,16 @@ void SampleRows(float* logits, int choices, int64_t rows, const float* uniforms,
       total = hn::Add(total, weight);
     }
     auto chosen_weight = hn::Set(d, 1.0F);
-    if (uniforms != nullptr) {
-      // The last possible choice whose share of the total starts at or below the draw.
-      const auto draw = hn::Mul(hn::LoadU(d, uniforms + row), total);
-      auto start = hn::Zero(d);
-      for (int c = 0; c < choices; ++c) {
-        const auto weight = hn::LoadU(d, column + c * rows);
-        const auto reached = hn::And(hn::Le(start, draw), hn::Gt(weight, hn::Set(d, 1e-30F)));
-        chosen = hn::IfThenElse(reached, hn::Set(d, static_cast<float>(c)), chosen);
-        chosen_weight = hn::IfThenElse(reached, weight, chosen_weight);
-        start = hn::Add(start, weight);
-      }
+
+    // The last possible choice whose share of the total starts at or below the draw.
+    const auto draw = hn::Mul(hn::LoadU(d, uniforms + row), total);
+    auto start = hn::Zero(d);
+    for (int c = 0; c < choices; ++c) {
+      const auto weight = hn::LoadU(d, column + c * rows);
+      const auto reached = hn::And(hn::Le(start, draw), hn::Gt(weight, hn::Set(d, 1e-30F)));
+      chosen = hn::IfThenElse(reached, hn::Set(d, static_cast<float>(c)), chosen);
+      chosen_weight = hn::IfThenElse(reached, weight, chosen_weight);
+      start = hn::Add(start, weight);
     }
     hn::StoreU(hn::ConvertTo(integers, chosen), integers, actions + row);
     hn::StoreU(hn::Log(d, hn::Div(chosen_weight, total)), d, log_probs + row);

@@ -178,9 +178,10 @@ void ForwardTiles(Layers layers, const float* packed, const DenseInput& input,
 
 // Adds to `sums`, which is laid out like `packed`. The first layer's weight gradient goes to
 // by_input, because the caller's input is not padded, and the others' to by_output, which wastes no
-// lanes on a narrow head.
+// lanes on a narrow head. Without `of_weights`, only the biases' sums are kept.
 void BackwardTiles(Layers layers, const float* packed, const DenseInput& input, const float* tape,
-                   const Strided<const float>& given, float* sums, float* input_gradient) {
+                   const Strided<const float>& given, float* sums, bool of_weights,
+                   float* input_gradient) {
   auto [dy, dx] = ScratchTiles(layers, /*with_input=*/input_gradient != nullptr);
   const Layer& head = layers.back();
   const int inputs = layers.front().inputs;
@@ -206,7 +207,7 @@ void BackwardTiles(Layers layers, const float* packed, const DenseInput& input, 
                   .c = dx,
                   .c_stride = layer.input_stride});
       }
-      if (l == 0) {
+      if (l == 0 && of_weights) {
         Multiply({.m = inputs,
                   .n = layer.outputs,
                   .k = rows,
@@ -219,21 +220,23 @@ void BackwardTiles(Layers layers, const float* packed, const DenseInput& input, 
                   .start_stride = layer.output_stride,
                   .c = sums + layer.by_input,
                   .c_stride = layer.output_stride});
-        break;
       }
+      if (l == 0) break;
       const float* x = tape + first * tape_width + rows * layers[l - 1].tape;
-      Multiply({.m = layer.outputs,
-                .n = layer.inputs,
-                .k = rows,
-                .a = dy,
-                .a_row_stride = 1,
-                .a_k_stride = layer.output_stride,
-                .b = x,
-                .b_stride = layer.input_stride,
-                .start = sums + layer.by_output,
-                .start_stride = layer.input_stride,
-                .c = sums + layer.by_output,
-                .c_stride = layer.input_stride});
+      if (of_weights) {
+        Multiply({.m = layer.outputs,
+                  .n = layer.inputs,
+                  .k = rows,
+                  .a = dy,
+                  .a_row_stride = 1,
+                  .a_k_stride = layer.output_stride,
+                  .b = x,
+                  .b_stride = layer.input_stride,
+                  .start = sums + layer.by_output,
+                  .start_stride = layer.input_stride,
+                  .c = sums + layer.by_output,
+                  .c_stride = layer.input_stride});
+      }
       Deactivate(layers[l - 1], rows, x, dx, sums + layers[l - 1].bias);
       std::swap(dy, dx);
     }
@@ -313,7 +316,9 @@ void DenseStack::Backward(const float* packed, const DenseInput& input, const fl
   thread_local hwy::AlignedVector<float> sums;
   sums.assign(packed_size_, 0.0F);
   HWY_DYNAMIC_DISPATCH(BackwardTiles)
-  (layers_, packed, input, tape, output_gradient, sums.data(), input_gradient);
+  (layers_, packed, input, tape, output_gradient, sums.data(), parameter_gradient != nullptr,
+   input_gradient);
+  if (parameter_gradient == nullptr) return;
 
   for (const Layer& layer : layers_) {
     float* weight = parameter_gradient + layer.parameters;

@@ -51,7 +51,7 @@ class DenseStack {
   void Forward(const float* packed, const DenseInput& input, const DenseOutput& output,
                float* tape) const;
 
-  // Overwrites `parameter_gradient` and, unless it is null, `input_gradient` as [rows][inputs].
+  // Overwrites `parameter_gradient`, and `input_gradient` as [rows][inputs]. Either may be null.
 
   void Backward(const float* packed, const DenseInput& input, const float* tape,
                 const Strided<const float>& output_gradient, float* parameter_gradient,

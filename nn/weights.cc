@@ -15,6 +15,7 @@ namespace troupe {
 namespace {
 
 constexpr std::array<std::string_view, 3> kActivationNames = {"none", "tanh", "relu"};
+constexpr std::array<std::string_view, 3> kHeadNames = {"stochastic", "values", "squashed"};
 
 // Each of these calls field(name, member) for what a layer's description holds, and returns its
 // type.
@@ -96,7 +97,8 @@ Json Describe(const PolicyWeights& policy) {
           {"agent_id", policy.agent_id},
           {"inputs", policy.shape.inputs},
           {"layers", layers},
-          {"log_stds", policy.shape.log_stds}};
+          {"log_stds", policy.shape.log_stds},
+          {"head", kHeadNames.at(static_cast<size_t>(policy.head))}};
 }
 
 absl::StatusOr<PolicyWeights> DecodePolicy(const Json& description, const Arrays& arrays) {
@@ -106,6 +108,9 @@ absl::StatusOr<PolicyWeights> DecodePolicy(const Json& description, const Arrays
   description.at("agent_id").get_to(policy.agent_id);
   description.at("inputs").get_to(policy.shape.inputs);
   description.at("log_stds").get_to(policy.shape.log_stds);
+  const auto* head = std::ranges::find(kHeadNames, description.value("head", "stochastic"));
+  if (head == kHeadNames.end()) return absl::DataLossError("a policy has an unknown head");
+  policy.head = static_cast<Head>(head - kHeadNames.begin());
   for (const Json& entry : description.at("layers")) {
     const std::optional<Layer> layer = DecodeLayer(entry);
     if (!layer) return absl::DataLossError(absl::StrCat("unknown layer ", ToText(entry)));

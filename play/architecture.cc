@@ -6,6 +6,7 @@
 
 #include "core/setting_error.h"
 #include "core/status.h"
+#include "play/algorithms.h"
 
 namespace troupe {
 namespace {
@@ -86,6 +87,40 @@ NetworkShape MakeShape(const v1::ModelConfig& model, const NetworkInput& input, 
   return shape;
 }
 
+v1::ModelConfig FeedForward(const RunPlan& plan) {
+  v1::ModelConfig model = plan.config.model();
+  model.clear_recurrent();
+  return model;
+}
+
+// The agent's observation, what the global critic reads, and the agent's id.
+NetworkInput AgentSpecific(const RunPlan& plan, const PolicySpec& policy) {
+  const NetworkInput global = CriticInput(plan, nullptr);
+  NetworkInput input = InputOf(plan.config.model(), plan.env.groups[policy.group].observation);
+  input.ids = policy.size();
+  input.size += global.size + input.ids;
+  input.flat_pixels |= global.flat_pixels || global.grid.pixels;
+  return input;
+}
+
+NetworkInput WithActions(NetworkInput input, const RunPlan& plan) {
+  input.ids += static_cast<int>(JointActionStart(plan, nullptr));
+  input.size += JointActionStart(plan, nullptr);
+  return input;
+}
+
+// The networks that only the learner runs for a policy, alone or with others.
+std::vector<NetworkShape> CriticsOf(const RunPlan& plan, const PolicySpec& policy) {
+  const AlgorithmTraits traits = TraitsOf(plan.config.algorithm());
+  if (traits.family == Family::kDeterministic) return {ActionCriticShape(plan, policy)};
+  if (traits.mixing == Mixing::kMonotonic) return {HypernetworkShape(plan)};
+  if (traits.family == Family::kQLearning) return {};
+  std::vector shapes = {CriticShape(plan, ViewOfCritics(plan).own_observation ? &policy : nullptr)};
+  if (plan.config.algorithm().advantage() == v1::ADVANTAGE_COUNTERFACTUAL)
+    shapes.push_back(CounterfactualShape(plan, policy));
+  return shapes;
+}
+
 absl::Status Check(const NetworkShape& shape, const std::string& whose, std::string_view advice) {
   if (!shape.IsSound()) {
     const Grid grid = shape.Find<Convolution>().value_or(Convolution()).grid;
@@ -104,7 +139,7 @@ absl::Status Check(const NetworkShape& shape, const std::string& whose, std::str
 
 CriticView ViewOfCritics(const RunPlan& plan) {
   const v1::AlgorithmConfig& algorithm = plan.config.algorithm();
-  if (algorithm.name() == v1::ALGORITHM_NAME_IPPO) return {.own_observation = true};
+  if (!TraitsOf(algorithm).centralized) return {.own_observation = true};
   const bool state = ReadsState(algorithm) && plan.env.state.size() > 0;
   return {.own_observation = algorithm.critic_input() == v1::CRITIC_INPUT_AGENT_SPECIFIC,
           .state = state,
@@ -120,21 +155,17 @@ NetworkInput PolicyInput(const RunPlan& plan, const PolicySpec& policy) {
 
 NetworkInput CriticInput(const RunPlan& plan, const PolicySpec* policy) {
   const CriticView view = ViewOfCritics(plan);
-  const NetworkInput global =
-      view.state ? InputOf(plan.config.model(), plan.env.state) : AllObservations(plan);
-  if (policy == nullptr) return global;
-  if (!view.state && !view.all_observations) return PolicyInput(plan, *policy);
-  NetworkInput input = InputOf(plan.config.model(), plan.env.groups[policy->group].observation);
-  input.ids = policy->size();
-  input.size += global.size + input.ids;
-  input.flat_pixels |= global.flat_pixels || global.grid.pixels;
-  return input;
+  if (policy == nullptr)
+    return view.state ? InputOf(plan.config.model(), plan.env.state) : AllObservations(plan);
+  return view.state || view.all_observations ? AgentSpecific(plan, *policy)
+                                             : PolicyInput(plan, *policy);
 }
 
 NetworkShape PolicyShape(const RunPlan& plan, const PolicySpec& policy) {
   const ActionSpace& space = plan.env.groups[policy.group].action;
   NetworkShape shape = MakeShape(plan.config.model(), PolicyInput(plan, policy), space.outputs());
-  shape.log_stds = space.dimensions();
+  if (TraitsOf(plan.config.algorithm()).head == Head::kStochastic)
+    shape.log_stds = space.dimensions();
   return shape;
 }
 
@@ -143,14 +174,41 @@ NetworkShape CriticShape(const RunPlan& plan, const PolicySpec* policy) {
                    policy != nullptr ? 1 : plan.env.agent_count());
 }
 
+int64_t JointActionStart(const RunPlan& plan, const PolicySpec* policy) {
+  int64_t start = 0;
+  for (const PolicySpec& earlier : plan.policies) {
+    if (&earlier == policy) break;
+    start += int64_t{earlier.size()} * plan.env.groups[earlier.group].action.outputs();
+  }
+  return start;
+}
+
+NetworkShape HypernetworkShape(const RunPlan& plan) {
+  const v1::AlgorithmConfig& algorithm = plan.config.algorithm();
+  v1::ModelConfig model = FeedForward(plan);
+  model.clear_hidden();
+  model.add_hidden(algorithm.hypernetwork_size());
+  return MakeShape(model, CriticInput(plan, nullptr),
+                   (plan.env.agent_count() + 2) * algorithm.mixer_size() + 1);
+}
+
+NetworkShape ActionCriticShape(const RunPlan& plan, const PolicySpec& policy) {
+  return MakeShape(FeedForward(plan), WithActions(CriticInput(plan, nullptr), plan), policy.size());
+}
+
+NetworkShape CounterfactualShape(const RunPlan& plan, const PolicySpec& policy) {
+  return MakeShape(FeedForward(plan), WithActions(AgentSpecific(plan, policy), plan),
+                   plan.env.groups[policy.group].action.logits());
+}
+
 absl::Status CheckNetworks(const RunPlan& plan) {
-  const bool local = ViewOfCritics(plan).own_observation;
   for (const PolicySpec& policy : plan.policies)
     TROUPE_RETURN_IF_ERROR(
         Check(PolicyShape(plan, policy), "the policy \"" + policy.name + "\"", ""));
   for (const PolicySpec& policy : plan.policies) {
-    TROUPE_RETURN_IF_ERROR(Check(CriticShape(plan, local ? &policy : nullptr), "the critic",
-                                 ", or show it less with algorithm.critic_input or ippo"));
+    for (const NetworkShape& shape : CriticsOf(plan, policy))
+      TROUPE_RETURN_IF_ERROR(
+          Check(shape, "the critic", ", or show it less with algorithm.critic_input, ippo or iql"));
   }
   return absl::OkStatus();
 }

@@ -8,7 +8,8 @@
 
 namespace troupe {
 
-// What a network reads: `grids` grids, then other numbers, and last `ids` for a one-hot agent id.
+// What a network reads: `grids` grids, then other numbers, and last `ids` that are never
+// standardised: actions, and a one-hot agent id.
 struct NetworkInput {
   int64_t size = 0;
   Grid grid;
@@ -34,6 +35,19 @@ NetworkInput CriticInput(const RunPlan& plan, const PolicySpec* policy);
 
 NetworkShape PolicyShape(const RunPlan& plan, const PolicySpec& policy);
 NetworkShape CriticShape(const RunPlan& plan, const PolicySpec* policy);
+
+// Where a policy's agents start among everyone's actions, each of which takes a policy's outputs.
+// For null, where they all end.
+int64_t JointActionStart(const RunPlan& plan, const PolicySpec* policy);
+
+// These are feed-forward, and read what the global critic would: the state or all observations.
+// QMIX's, whose outputs are the weights and biases of its mixer.
+NetworkShape HypernetworkShape(const RunPlan& plan);
+// MADDPG's. It reads everyone's actions too, and has an output for each of the policy's agents.
+NetworkShape ActionCriticShape(const RunPlan& plan, const PolicySpec& policy);
+// COMA's. It reads an agent's observation first, and the others' actions and its id last. It has an
+// output for each of that agent's choices.
+NetworkShape CounterfactualShape(const RunPlan& plan, const PolicySpec& policy);
 
 // Refuses convolutions that do not fit, and networks that are too large, with a SettingError.
 absl::Status CheckNetworks(const RunPlan& plan);

@@ -16,7 +16,7 @@ absl::Status Decider::SetLineUp(const LineUp& line_up, int lanes) {
                            " agents");
   }
   casts_.clear();
-  for (int agent = 0; const auto& [policy, agent_id] : line_up) {
+  for (int agent = 0; const auto& [policy, agent_id, exploration] : line_up) {
     Memory& memory = memories_[agent];
     const auto [group, member] = spec_.Locate(agent++);
     if (policy != nullptr) {
@@ -27,13 +27,15 @@ absl::Status Decider::SetLineUp(const LineUp& line_up, int lanes) {
       }
     }
     const int size = policy != nullptr ? policy->weights().shape.memory_size() : 0;
-    if (spec_.memory_size > 0 && size != spec_.memory_size)
-      return InvalidArgument("a policy has ", size, " floats of state, not ", spec_.memory_size);
+    if (const int recorded = spec_.recording.memory_size; recorded > 0 && size != recorded)
+      return InvalidArgument("a policy has ", size, " floats of state, not ", recorded);
     if (std::exchange(memory.size, size) != size) memory.lanes.clear();
     memory.lanes.resize(lanes * memory.size);
-    auto cast = std::ranges::find_if(
-        casts_, [&](const Cast& known) { return known.policy == policy && known.group == group; });
-    if (cast == casts_.end()) cast = casts_.insert(cast, {.policy = policy, .group = group});
+    auto cast = std::ranges::find_if(casts_, [&](const Cast& known) {
+      return known.policy == policy && known.group == group && known.exploration == exploration;
+    });
+    if (cast == casts_.end())
+      cast = casts_.insert(cast, {.policy = policy, .group = group, .exploration = exploration});
     cast->parts.push_back({member, agent_id});
   }
   return absl::OkStatus();
@@ -99,7 +101,8 @@ void Decider::Think(const Cast& cast, int64_t first, int64_t count, int64_t stri
   for (int64_t row = 0; size > 0 && row < count; ++row) {
     const int32_t place = places_[first + row];
     std::copy_n(memory_of(place), size, &states_[row * size]);
-    if (spec_.memory_size > 0) std::copy_n(&states_[row * size], size, recorded + place * size);
+    if (spec_.recording.memory_size > 0)
+      std::copy_n(&states_[row * size], size, recorded + place * size);
   }
   cast.policy->network().Forward(Inputs(cast, first, count, trajectory.frames), states_.data(),
                                  &outputs_[first], stride);
@@ -130,19 +133,24 @@ DenseInput Decider::Inputs(const Cast& cast, int64_t first, int64_t count, const
   return {inputs_.data(), count};
 }
 
+void Decider::DrawUniforms(const Cast& cast, int choices, int64_t stride, float* logits) {
+  const bool greedy = cast.policy != nullptr &&
+                      (choice_ == Choice::kGreedy || cast.policy->weights().head == Head::kValues);
+  const int64_t rows = std::ssize(places_);
+  for (int64_t row = 0; row < rows; ++row)
+    uniforms_[row] = greedy ? -1 : noise_[row].UniformFloat();
+  for (int64_t row = 0; cast.exploration > 0 && row < rows; ++row) {
+    if (noise_[row].UniformFloat() >= cast.exploration) continue;
+    uniforms_[row] = noise_[row].UniformFloat();
+    for (int c = 0; c < choices; ++c) logits[c * stride + row] = 0;
+  }
+}
+
 void Decider::SampleDiscrete(const Cast& cast, int64_t stride, Trajectory& trajectory) {
   const AgentGroup& group = spec_.groups[cast.group];
   const int64_t rows = std::ssize(places_);
-  if (group.masked) {
-    const auto* masks = trajectory.frames.action_mask(cast.group).Row<uint8_t>(0);
-    const int outputs = group.action.logits();
-    for (int64_t row = 0; row < rows; ++row) {
-      const uint8_t* legal = masks + int64_t{places_[row]} * outputs;
-      for (int o = 0; o < outputs; ++o) {
-        if (legal[o] == 0) outputs_[o * stride + row] = kMaskedLogit;
-      }
-    }
-  }
+  const auto* masks = trajectory.frames.action_mask(cast.group).Row<uint8_t>(0);
+  const int64_t mask_size = group.action.logits();
   uniforms_.resize(stride);
   actions_.resize(stride);
   log_probs_.resize(stride);
@@ -150,12 +158,18 @@ void Decider::SampleDiscrete(const Cast& cast, int64_t stride, Trajectory& traje
   auto* log_probs = trajectory.decisions.log_prob(cast.group).Row<float>(0);
   const int64_t heads = group.action.heads();
   const int64_t numbers = group.action.size();
-  const bool greedy = choice_ == Choice::kGreedy && cast.policy != nullptr;
+
   float* logits = outputs_.data();
   for (int head = 0; head < group.action.parts(); ++head) {
     const int choices = group.action.choices[head];
-    for (int64_t row = 0; row < rows; ++row) uniforms_[row] = noise_[row].UniformFloat();
-    SampleCategorical(logits, choices, stride, greedy ? nullptr : uniforms_.data(), actions_.data(),
+    DrawUniforms(cast, choices, stride, logits);
+    for (int64_t row = 0; group.masked && row < rows; ++row) {
+      const uint8_t* legal = masks + places_[row] * mask_size;
+      for (int c = 0; c < choices; ++c) {
+        if (legal[c] == 0) logits[c * stride + row] = kMaskedLogit;
+      }
+    }
+    SampleCategorical(logits, choices, stride, uniforms_.data(), actions_.data(),
                       log_probs_.data());
     const auto store = [&]<typename Number>(Number* column) {
       for (int64_t row = 0; row < rows; ++row) {
@@ -165,6 +179,7 @@ void Decider::SampleDiscrete(const Cast& cast, int64_t stride, Trajectory& traje
     };
     group.action.continuous() ? store(actions.Row<float>(0)) : store(actions.Row<int32_t>(0));
     logits += choices * stride;
+    if (group.masked) masks += choices;
   }
 }
 
@@ -181,6 +196,13 @@ void Decider::SampleContinuous(const Cast& cast, int64_t stride, Trajectory& tra
       continue;
     }
     const float* means = outputs_.data() + (space.logits() + d) * stride;
+    if (cast.policy->weights().head == Head::kSquashed) {
+      for (int64_t row = 0; row < std::ssize(places_); ++row) {
+        actions[places_[row] * numbers + d] = std::clamp(
+            std::tanh(means[row]) + cast.exploration * noise_[row].Normal(), -1.0F, 1.0F);
+      }
+      continue;
+    }
     const float log_std = cast.policy->log_stds()[d];
     const float deviation = std::exp(log_std);
     const float log_peak = -log_std - std::log(2 * std::numbers::pi_v<float>) / 2;

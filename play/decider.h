@@ -46,6 +46,7 @@ class Decider {
   struct Cast {
     std::shared_ptr<const Policy> policy;  // null for random play
     int group;
+    float exploration;
     std::vector<Part> parts;
   };
   // One agent's recurrent state.
@@ -61,6 +62,8 @@ class Decider {
   void Think(const Cast& cast, int64_t first, int64_t count, int64_t stride,
              Trajectory& trajectory);
   DenseInput Inputs(const Cast& cast, int64_t first, int64_t count, const Frames& frames);
+  // Gives one part of an action its uniforms_, and levels the logits of those who explore.
+  void DrawUniforms(const Cast& cast, int choices, int64_t stride, float* logits);
   void SampleDiscrete(const Cast& cast, int64_t stride, Trajectory& trajectory);
   void SampleContinuous(const Cast& cast, int64_t stride, Trajectory& trajectory);
 

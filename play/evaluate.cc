@@ -23,7 +23,7 @@ absl::StatusOr<Episodes> Evaluate(std::unique_ptr<Environment> env, const LineUp
   for (int episode = 0; episode < evaluation.episodes; ++episode) ++owed[episode % slots.size()];
 
   Rollout rollout(std::move(env), RandomStream(evaluation.seed, RandomUse::kEvaluation).Bits(),
-                  kRoundLength, /*memory_size=*/0, evaluation.choice);
+                  kRoundLength, Recording(), evaluation.choice);
   Trajectory trajectory(rollout.spec());
   Episodes finished(rollout.spec());
   constexpr absl::Duration kLineInterval = absl::Seconds(10);

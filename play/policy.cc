@@ -20,7 +20,8 @@ absl::Status Policy::CheckFits(const AgentGroup& group) const {
   const NetworkShape& shape = weights_.shape;
   const int64_t ids = weights_.agent_id ? std::ssize(weights_.agents) : 0;
   if (shape.inputs == group.observation.size() + ids && shape.outputs() == group.action.outputs() &&
-      shape.log_stds == group.action.dimensions()) {
+      shape.log_stds == (weights_.head == Head::kStochastic ? group.action.dimensions() : 0) &&
+      (weights_.head != Head::kValues || !group.action.continuous())) {
     return absl::OkStatus();
   }
   return InvalidArgument("the policy \"", weights_.name, "\" takes ", shape.inputs - ids,

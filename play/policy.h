@@ -35,6 +35,7 @@ class Policy {
 struct Seat {
   std::shared_ptr<const Policy> policy;  // null for one who plays at random
   int agent_id = 0;                      // which of the policy's agents it plays as
+  float exploration = 0;                 // as in config.proto's ExplorationConfig
 };
 
 // A seat for each of the environment's agents.

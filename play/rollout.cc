@@ -7,7 +7,7 @@
 
 namespace troupe {
 
-Rollout::Rollout(std::unique_ptr<Environment> env, uint64_t seed, int length, int memory_size,
+Rollout::Rollout(std::unique_ptr<Environment> env, uint64_t seed, int length, Recording recording,
                  Choice choice)
     : env_(std::move(env)),
       spec_(env_->spec()),
@@ -16,7 +16,7 @@ Rollout::Rollout(std::unique_ptr<Environment> env, uint64_t seed, int length, in
       decider_(spec(), choice),
       frames_(spec()),
       bounded_(spec()) {
-  spec_.memory_size = memory_size;
+  spec_.recording = recording;
 }
 
 absl::Status Rollout::Play(int64_t round, absl::Span<const int> slots, const LineUp& line_up,

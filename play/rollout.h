@@ -30,8 +30,7 @@ struct Streaming {
 // which other slots are beside it.
 class Rollout {
  public:
-  // Decisions record the policies' recurrent state if `memory_size` is not 0.
-  Rollout(std::unique_ptr<Environment> env, uint64_t seed, int length, int memory_size = 0,
+  Rollout(std::unique_ptr<Environment> env, uint64_t seed, int length, Recording recording = {},
           Choice choice = Choice::kSampled);
 
   const EnvSpec& spec() const { return spec_; }

@@ -13,7 +13,9 @@
 #include "core/wire.h"
 #include "envs/python/bridge.h"
 #include "envs/registry.h"
+#include "play/algorithms.h"
 #include "play/architecture.h"
+#include "play/replay_size.h"
 
 namespace troupe {
 namespace {
@@ -38,17 +40,13 @@ absl::Status CheckSizes(const RunPlan& plan) {
                         " decisions; lower rollout.envs or rollout.length");
   }
   TROUPE_RETURN_IF_ERROR(CheckNetworks(plan));
+  if (Replays(plan.config.algorithm())) return CheckReplay(plan);
   if (plan.config.algorithm().minibatches() > plan.round_steps()) {
     return SettingError("algorithm.minibatches", "a round of ", plan.round_steps(),
                         " env steps cannot fill ", plan.config.algorithm().minibatches(),
                         " minibatches; lower algorithm.minibatches");
   }
   return absl::OkStatus();
-}
-
-bool HasContinuousActions(const EnvSpec& env) {
-  return std::ranges::any_of(env.groups,
-                             [](const auto& group) { return group.action.continuous(); });
 }
 
 // A setting whose effect depends on more than the schema's `only_if` can say.
@@ -60,13 +58,18 @@ struct Condition {
   std::string unless;
 };
 
-std::vector<Condition> Conditions(const RunPlan& plan) {
-  const v1::ModelConfig& model = plan.config.model();
-  const v1::AlgorithmConfig& algorithm = plan.config.algorithm();
+// `given` has only the settings that the user wrote.
+std::vector<Condition> Conditions(const RunPlan& plan, const v1::Config& given) {
+  const v1::ModelConfig& model = given.model();
+  const v1::AlgorithmConfig& algorithm = given.algorithm();
   const v1::EnvConfig& env = plan.config.env();
+  const bool continuous = std::ranges::any_of(
+      plan.env.groups, [](const auto& group) { return group.action.continuous(); });
+  const bool discrete = std::ranges::any_of(
+      plan.env.groups, [](const auto& group) { return group.action.parts() > 0; });
   const bool python = IsInPython(env.name());
-  const auto for_python = [&](const char* name, bool given) {
-    return Condition{"env", name, given, python, "the environment is in Python"};
+  const auto for_python = [&](const char* name, bool set) {
+    return Condition{"env", name, set, python, "the environment is in Python"};
   };
   const bool has_grid =
       plan.env.state.grid.size() > 0 || std::ranges::any_of(plan.env.groups, [](const auto& group) {
@@ -89,8 +92,12 @@ std::vector<Condition> Conditions(const RunPlan& plan) {
        "an observation or the state has a grid, and model.encoder is not flat"},
       {"model", "layer_norm", model.has_layer_norm(), !model.hidden().empty() || model.recurrent(),
        "there are hidden layers"},
-      {"model", "initial_log_std", model.has_initial_log_std(), HasContinuousActions(plan.env),
+      {"model", "initial_log_std", model.has_initial_log_std(), continuous && !Replays(algorithm),
+       "actions are continuous, and the algorithm is mappo or ippo"},
+      {"algorithm", "target_noise", algorithm.has_target_noise(), continuous,
        "actions are continuous"},
+      {"algorithm", "gumbel_temperature", algorithm.has_gumbel_temperature(), discrete,
+       "actions are discrete"},
       {"model", "activation", model.has_activation(), !model.hidden().empty(),
        "there are hidden layers"},
       {"algorithm", "critic_input", algorithm.has_critic_input(),
@@ -102,8 +109,8 @@ std::vector<Condition> Conditions(const RunPlan& plan) {
   };
 }
 
-absl::Status CheckCombinations(const RunPlan& plan) {
-  for (const Condition& condition : Conditions(plan)) {
+absl::Status CheckCombinations(const RunPlan& plan, const v1::Config& given) {
+  for (const Condition& condition : Conditions(plan, given)) {
     if (!condition.given || condition.holds) continue;
     const std::string key = JoinKey(condition.section, condition.name);
     return SettingError(key, key, " has no effect unless ", condition.unless, "; remove it");
@@ -125,28 +132,26 @@ absl::Status CheckCombinations(const RunPlan& plan) {
 
 absl::StatusOr<RunPlan> Plan(const Json& settings, const Describer& describe) {
   RunPlan plan;
-  TROUPE_RETURN_IF_ERROR(BindSettings(settings, "", {&plan.config}));
+  v1::Config given;
+  TROUPE_RETURN_IF_ERROR(BindSettings(settings, "", {&given}));
+  plan.config = WithAlgorithmDefaults(given);
   v1::EnvConfig& env_config = *plan.config.mutable_env();
   const bool python = IsInPython(env_config.name());
   if (python && !env_config.has_state() && !ReadsState(plan.config.algorithm()))
     env_config.set_state(false);
   TROUPE_ASSIGN_OR_RETURN(plan.env, describe(env_config));
   if (python) RecordFindings(plan.env, env_config);
-  plan.env.memory_size = plan.config.model().recurrent() ? plan.config.model().recurrent_size() : 0;
+  plan.env.recording = RecordingOf(plan.config);
   env_config.set_name(plan.env.name);
   env_config.set_params(plan.env.params);
   TROUPE_ASSIGN_OR_RETURN(plan.policies, MapPolicies(plan.config, plan.env));
-  TROUPE_RETURN_IF_ERROR(CheckCombinations(plan));
+  TROUPE_RETURN_IF_ERROR(CheckSuitsGame(plan.config, plan.env));
+  TROUPE_RETURN_IF_ERROR(CheckCombinations(plan, given));
   TROUPE_RETURN_IF_ERROR(CheckSizes(plan));
   return plan;
 }
 
 }  // namespace
-
-bool ReadsState(const v1::AlgorithmConfig& algorithm) {
-  return algorithm.name() == v1::ALGORITHM_NAME_MAPPO &&
-         algorithm.critic_input() != v1::CRITIC_INPUT_OBSERVATIONS;
-}
 
 absl::StatusOr<EnvSpec> DescribeHere(v1::EnvConfig& config) {
   if (FamilyOf(config.name()) != nullptr) {
@@ -159,7 +164,7 @@ absl::StatusOr<EnvSpec> DescribeHere(v1::EnvConfig& config) {
 
 std::string RunPlan::ResolvedYaml() const {
   Json settings = SettingsToJson(config);
-  for (const Condition& condition : Conditions(*this)) {
+  for (const Condition& condition : Conditions(*this, config)) {
     if (!condition.holds) settings[condition.section].erase(condition.name);
   }
   return ToYaml(settings);

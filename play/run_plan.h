@@ -29,12 +29,13 @@ struct RunPlan {
     return (config.total_steps() + round_steps() - 1) / round_steps();
   }
 
+  double ShareDone(int64_t rounds) const {
+    return static_cast<double>(rounds) / static_cast<double>(total_rounds());
+  }
+
   // Every setting, as YAML that reads back as this plan.
   std::string ResolvedYaml() const;
 };
-
-// Whether the critics would read the environment's global state, if it has one.
-bool ReadsState(const v1::AlgorithmConfig& algorithm);
 
 // Finds out what an environment is, and may fill in its settings.
 using Describer = std::function<absl::StatusOr<EnvSpec>(v1::EnvConfig&)>;

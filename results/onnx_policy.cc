@@ -110,14 +110,16 @@ std::string AddInputs(const PolicyWeights& policy, const ObservationSpace& space
 }
 
 // Returns the likeliest choice of each part.
-std::string AddChoices(const AgentGroup& group, const std::string& outputs, OnnxGraph& graph) {
+std::string AddChoices(const AgentGroup& group, Head head, const std::string& outputs,
+                       OnnxGraph& graph) {
   const ActionSpace& space = group.action;
   std::string logits = graph.Slice(outputs, 0, space.logits());
   if (group.masked) {
     const std::string legal = graph.Input("action_mask", OnnxGraph::kBool, {space.logits()});
     logits = graph.Apply("Where", {legal, logits, graph.Float(kMaskedLogit)});
   }
-  graph.Output("logits", logits, OnnxGraph::kFloat, {space.logits()});
+  graph.Output(head == Head::kValues ? "values" : "logits", logits, OnnxGraph::kFloat,
+               {space.logits()});
   std::vector<std::string> best;
   for (int first = 0; const int choices : space.choices) {
     best.push_back(graph.Apply("ArgMax", {graph.Slice(logits, first, choices)}, {{"axis", 1}}));
@@ -126,9 +128,9 @@ std::string AddChoices(const AgentGroup& group, const std::string& outputs, Onnx
   return graph.Join(best);
 }
 
-// Returns the mean, within its bounds.
-std::string AddGaussian(const PolicyWeights& policy, const ActionSpace& space,
-                        const std::string& outputs, OnnxGraph& graph) {
+// Returns the action without noise, within its bounds.
+std::string AddContinuous(const PolicyWeights& policy, const ActionSpace& space,
+                          const std::string& outputs, OnnxGraph& graph) {
   const int size = space.dimensions();
   std::vector<float> centres;
   std::vector<float> scales;
@@ -137,14 +139,17 @@ std::string AddGaussian(const PolicyWeights& policy, const ActionSpace& space,
     scales.push_back(space.Stretch(d).second);
   }
   const std::string scale = graph.Floats(scales, {size});
-  const std::string raw = graph.Slice(outputs, space.logits(), size);
+  std::string raw = graph.Slice(outputs, space.logits(), size);
+  if (policy.head == Head::kSquashed) raw = graph.Apply("Tanh", {raw});
   const std::string mean =
       graph.Apply("Add", {graph.Apply("Mul", {raw, scale}), graph.Floats(centres, {size})});
-  const std::string log_std = graph.Floats(absl::MakeSpan(policy.parameters).last(size), {size});
-  const std::string deviation = graph.Apply("Mul", {graph.Apply("Exp", {log_std}), scale});
-  graph.Output("mean", mean, OnnxGraph::kFloat, {size});
-  graph.Output("std", graph.Apply("Expand", {deviation, graph.Apply("Shape", {mean})}),
-               OnnxGraph::kFloat, {size});
+  if (policy.head == Head::kStochastic) {
+    const std::string log_std = graph.Floats(absl::MakeSpan(policy.parameters).last(size), {size});
+    const std::string deviation = graph.Apply("Mul", {graph.Apply("Exp", {log_std}), scale});
+    graph.Output("mean", mean, OnnxGraph::kFloat, {size});
+    graph.Output("std", graph.Apply("Expand", {deviation, graph.Apply("Shape", {mean})}),
+                 OnnxGraph::kFloat, {size});
+  }
   return graph.Apply("Min", {graph.Apply("Max", {mean, graph.Floats(space.low, {size})}),
                              graph.Floats(space.high, {size})});
 }
@@ -168,8 +173,9 @@ std::string EncodeOnnx(const PolicyWeights& policy, const AgentGroup& group) {
   const ActionSpace& space = group.action;
   const OnnxGraph::Type type = space.continuous() ? OnnxGraph::kFloat : OnnxGraph::kInt64;
   std::vector<std::string> action;
-  if (space.parts() > 0) action.push_back(graph.Cast(AddChoices(group, x, graph), type));
-  if (space.continuous()) action.push_back(AddGaussian(policy, space, x, graph));
+  if (space.parts() > 0)
+    action.push_back(graph.Cast(AddChoices(group, policy.head, x, graph), type));
+  if (space.continuous()) action.push_back(AddContinuous(policy, space, x, graph));
   graph.Output("action", graph.Join(action), type, {space.size()});
   return graph.Serialize();
 }

@@ -10,6 +10,7 @@ dependencies:
   - docker-compose=2.40
   - shellcheck=0.11
   - python=3.12
+  - pytorch=2.10=cpu_mkl* # for vmas
   - pip
   - pip:
       - grafana-foundation-sdk==1769699379!11.6.0
@@ -28,3 +29,4 @@ dependencies:
       - safetensors==0.*
       - types-psutil==7.*
       - types-pyyaml==6.*
+      - vmas==1.5.2

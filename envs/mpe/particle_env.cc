@@ -21,9 +21,13 @@ class ParticleEnv : public Environment {
         spec_(std::move(spec)) {
     spec_.version = "1";
     spec_.metrics = world_.setup().metrics;
+    spec_.opposed = world_.setup().opposed;
     spec_.abilities = {Ability::kSetState};
+    // A word changes no reward by itself, so its speaker would never be credited.
+    if (world_.setup().words == 0) spec_.abilities.push_back(Ability::kDefaultActionRewards);
     for (const Team& team : world_.setup().teams) AddGroup(team, params.continuous_actions());
     thrust_.resize(spec_.agent_count());
+    rewards_.resize(spec_.agent_count());
   }
 
   const EnvSpec& spec() const override { return spec_; }
@@ -48,10 +52,12 @@ class ParticleEnv : public Environment {
     std::fill_n(outcomes.table.exits().Row<uint8_t>(outcomes.first), int64_t{lanes} * agents, 0);
     for (int lane = 0; lane < lanes; ++lane) {
       Obey(decisions, lane);
-      world_.Advance(lane, absl::MakeSpan(thrust_));
+      world_.Advance(lane, thrust_);
       const Scene scene = world_.scene(lane);
       const int64_t row = outcomes.first + lane;
       scenario_->Reward(scene, absl::MakeSpan(outcomes.table.reward().Row<float>(row), agents));
+      if (Column& wanted = outcomes.table.default_reward(); wanted.row_bytes() > 0)
+        RewardIdlers(lane, wanted.Row<float>(row));
       *outcomes.table.ending().Row<Ending>(row) =
           world_.age(lane) >= max_cycles_ ? Ending::kTruncated : Ending::kNone;
       Observe(scene, next.table, next.first + lane);
@@ -128,6 +134,16 @@ class ParticleEnv : public Environment {
     std::copy_n(action + (team.moves ? kMoves : 0), speech.size(), speech.begin());
   }
 
+  // A thrust first shows in the reward of the step after it, so that is the action which is undone.
+  void RewardIdlers(int lane, float* default_rewards) {
+    for (int agent = 0; agent < std::ssize(rewards_); ++agent) {
+      world_.SwapWithIdle(lane, agent);
+      scenario_->Reward(world_.scene(lane), absl::MakeSpan(rewards_));
+      world_.SwapWithIdle(lane, agent);
+      default_rewards[agent] = rewards_[agent];
+    }
+  }
+
   void Observe(const Scene& scene, Frames& frames, int64_t row) const {
     auto* active = frames.active().Row<uint8_t>(row);
     int agent = 0;
@@ -144,7 +160,9 @@ class ParticleEnv : public Environment {
   World world_;
   int max_cycles_;
   EnvSpec spec_;
-  std::vector<Vec2> thrust_;  // of the lane being stepped
+  // Of the lane being stepped.
+  std::vector<Vec2> thrust_;
+  std::vector<float> rewards_;
 };
 
 }  // namespace

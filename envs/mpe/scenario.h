@@ -12,20 +12,9 @@
 #include <vector>
 
 #include "absl/types/span.h"
+#include "envs/vec2.h"
 
 namespace troupe::mpe {
-
-// Doubles, because contact magnifies rounding: in float32 an episode drifts away from mpe2's.
-struct Vec2 {
-  double x = 0;
-  double y = 0;
-
-  Vec2 operator+(Vec2 other) const { return {x + other.x, y + other.y}; }
-  Vec2 operator-(Vec2 other) const { return {x - other.x, y - other.y}; }
-  Vec2 operator*(double factor) const { return {x * factor, y * factor}; }
-  double SquaredNorm() const { return x * x + y * y; }
-  double Norm() const { return std::sqrt(SquaredNorm()); }
-};
 
 struct Body {
   double radius = 0.05;
@@ -51,6 +40,7 @@ struct Setup {
   int goals = 0;              // landmarks drawn at random for each episode
   int words = 0;              // that a speaker chooses among
   std::vector<std::string> metrics;
+  bool opposed = false;  // the teams play against each other
 };
 
 // One lane of the world, to read.

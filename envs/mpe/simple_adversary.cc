@@ -14,7 +14,8 @@ class SimpleAdversary : public Scenario {
     return {.teams = {{.name = "adversary"}, {.name = "agent", .size = count_}},
             .landmarks = count_,
             .goals = 1,
-            .metrics = {"goal_distance", "adversary_distance"}};
+            .metrics = {"goal_distance", "adversary_distance"},
+            .opposed = true};
   }
 
   void Observe(const Scene& scene, int agent, Observation& out) const override {

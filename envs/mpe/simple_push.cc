@@ -13,7 +13,8 @@ class SimplePush : public Scenario {
                       {.name = "agent", .body = {.collides = true}}},
             .landmarks = 2,
             .goals = 1,
-            .metrics = {"goal_distance"}};
+            .metrics = {"goal_distance"},
+            .opposed = true};
   }
 
   void Observe(const Scene& scene, int agent, Observation& out) const override {

@@ -27,7 +27,8 @@ class SimpleTag : public Scenario {
             .landmarks = obstacles_,
             .landmark_body = {0.2, /*collides=*/true},
             .landmark_range = 0.9,
-            .metrics = {"prey_distance"}};
+            .metrics = {"prey_distance"},
+            .opposed = true};
   }
 
   void Observe(const Scene& scene, int agent, Observation& out) const override {

@@ -6,6 +6,7 @@
 
 #include "core/random.h"
 #include "core/status.h"
+#include "envs/contact.h"
 
 namespace troupe::mpe {
 namespace {
@@ -13,18 +14,9 @@ namespace {
 constexpr double kTimeStep = 0.1;
 constexpr double kDamping = 0.25;
 constexpr double kStiffness = 100;
-constexpr double kSoftness = 0.001;
-// Discs whose surfaces are further apart than this push with a force below 1e-18.
-constexpr double kNegligibleGap = 40 * kSoftness;
 
-// On the first of two discs, which is at `offset` from the second.
-Vec2 ContactForce(Vec2 offset, double reach) {
-  const double distance = offset.Norm();
-  if (distance == 0) return {};
-  const double depth = (reach - distance) / kSoftness;
-  const double softplus = std::max(depth, 0.0) + std::log1p(std::exp(-std::abs(depth)));
-  return offset * (kStiffness * kSoftness * softplus / distance);
-}
+// Discs whose surfaces are further apart than this push with a force below 1e-18.
+constexpr double kNegligibleGap = 40 * kContactSoftness;
 
 }  // namespace
 
@@ -32,6 +24,8 @@ World::World(Setup setup) : setup_(std::move(setup)) {
   for (const Team& team : setup_.teams) team_.insert(team_.end(), team.size, &team);
   agents_ = std::ssize(team_);
   entities_ = agents_ + setup_.landmarks;
+  contact_.resize(agents_);
+  idle_position_.resize(agents_);
   for (int first = 0; first < agents_; ++first) {
     for (int second = first + 1; second < entities_; ++second) {
       const Body& a = team_[first]->body;
@@ -54,6 +48,8 @@ Scene World::scene(int lane) const {
 void World::Resize(int lanes) {
   position_.resize(lanes * entities_);
   velocity_.resize(lanes * agents_);
+  coasting_.resize(lanes * agents_);
+
   speech_.resize(lanes * agents_ * setup_.words);
   goal_.resize(int64_t{lanes} * setup_.goals);
   age_.resize(lanes);
@@ -67,7 +63,7 @@ void World::Scatter(int lane, uint64_t seed) {
                                             random.Uniform(-range, range)};
   }
   for (int agent = 0; agent < agents_; ++agent) {
-    velocity_[lane * agents_ + agent] = {};
+    velocity_[lane * agents_ + agent] = coasting_[lane * agents_ + agent] = {};
     std::ranges::fill(Speech(lane, agent), 0);
   }
   for (int64_t goal = 0; goal < setup_.goals; ++goal) {
@@ -80,30 +76,33 @@ absl::Span<float> World::Speech(int lane, int agent) {
   return absl::MakeSpan(speech_.data() + (lane * agents_ + agent) * setup_.words, setup_.words);
 }
 
-void World::Advance(int lane, absl::Span<Vec2> thrust) {
+void World::Advance(int lane, absl::Span<const Vec2> thrust) {
   Vec2* position = &position_[lane * entities_];
   Vec2* velocity = &velocity_[lane * agents_];
-  const absl::Span<Vec2> force = thrust;
-  for (int agent = 0; agent < agents_; ++agent)
-    force[agent] = force[agent] * team_[agent]->acceleration;
+  Vec2* coasting = &coasting_[lane * agents_];
+  std::ranges::fill(contact_, Vec2());
   for (const auto [first, second, reach] : pairs_) {
     const Vec2 offset = position[first] - position[second];
     if (offset.SquaredNorm() > (reach + kNegligibleGap) * (reach + kNegligibleGap)) continue;
-    const Vec2 push = ContactForce(offset, reach);
-    force[first] = force[first] + push;
-    if (second < agents_) force[second] = force[second] - push;
+    const Vec2 push = ContactForce(offset, reach, kStiffness);
+    contact_[first] = contact_[first] + push;
+    if (second < agents_) contact_[second] = contact_[second] - push;
   }
   for (int agent = 0; agent < agents_; ++agent) {
     const Team& team = *team_[agent];
     if (!team.moves) continue;
     // Position first, so an action moves its agent only on the following step.
+    idle_position_[agent] = position[agent] + coasting[agent].Within(team.max_speed) * kTimeStep;
     position[agent] = position[agent] + velocity[agent] * kTimeStep;
-    velocity[agent] = velocity[agent] * (1 - kDamping) + force[agent] * kTimeStep;
-    if (velocity[agent].SquaredNorm() > team.max_speed * team.max_speed) {
-      velocity[agent] = velocity[agent] * (team.max_speed / velocity[agent].Norm());
-    }
+    coasting[agent] = velocity[agent] * (1 - kDamping) + contact_[agent] * kTimeStep;
+    velocity[agent] =
+        (coasting[agent] + thrust[agent] * (team.acceleration * kTimeStep)).Within(team.max_speed);
   }
   ++age_[lane];
+}
+
+void World::SwapWithIdle(int lane, int agent) {
+  if (team_[agent]->moves) std::swap(position_[lane * entities_ + agent], idle_position_[agent]);
 }
 
 std::vector<double> World::GetState(int lane) const {
@@ -139,6 +138,7 @@ absl::Status World::SetState(int lane, absl::Span<const double> state) {
   for (int goal = 0; goal < setup_.goals; ++goal) {
     goal_[int64_t{lane} * setup_.goals + goal] = static_cast<int>(*next++);
   }
+  std::copy_n(&velocity_[lane * agents_], agents_, &coasting_[lane * agents_]);
   age_[lane] = static_cast<int>(*next);
   return absl::OkStatus();
 }

@@ -32,8 +32,11 @@ class World {
   // What an agent is saying, to overwrite.
   absl::Span<float> Speech(int lane, int agent);
 
-  // One time step. `thrust` holds each agent's chosen direction, and is used up.
-  void Advance(int lane, absl::Span<Vec2> thrust);
+  // One time step. `thrust` holds each agent's chosen direction.
+  void Advance(int lane, absl::Span<const Vec2> thrust);
+  // Straight after Advance: puts an agent where it would now be, had it not thrust on the step
+  // before. A second call puts it back.
+  void SwapWithIdle(int lane, int agent);
 
   // Entities' positions, agents' velocities, agents' speech, goals, and age.
   std::vector<double> GetState(int lane) const;
@@ -55,9 +58,14 @@ class World {
 
   std::vector<Vec2> position_;  // [lane][entity]
   std::vector<Vec2> velocity_;  // [lane][agent]
+  std::vector<Vec2> coasting_;  // [lane][agent]: the velocity, less the latest thrust
   std::vector<float> speech_;   // [lane][agent][word]
   std::vector<int> goal_;       // [lane][goal]
   std::vector<int> age_;        // [lane]
+
+  // [agent], of the lane that was advanced last.
+  std::vector<Vec2> contact_;
+  std::vector<Vec2> idle_position_;
 };
 
 }  // namespace troupe::mpe

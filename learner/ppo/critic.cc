@@ -17,10 +17,8 @@ namespace {
 
 Trainee NewTrainee(const RunPlan& plan, const PolicySpec* policy, const CriticModel* model,
                    const Compute& compute, RandomStream random) {
-  if (model == nullptr) {
-    const NetworkShape shape = CriticShape(plan, policy);
-    return {shape, InitialParameters(shape, /*head_gain=*/1, 0, random), plan.config, compute};
-  }
+  if (model == nullptr)
+    return {CriticShape(plan, policy), /*head_gain=*/1, random, plan.config, compute};
   const NetworkInput input = CriticInput(plan, policy);
   NetworkShape front{.inputs = static_cast<int>(input.size)};
   if (plan.config.model().normalize_observations() || input.flat_pixels || input.grid.pixels)
@@ -41,16 +39,16 @@ Critic::Critic(const RunPlan& plan, const PolicySpec* policy, const CriticModel*
       compute_(compute),
       trainee_(NewTrainee(plan, policy, model, compute, random)),
       normalizer_(outputs(), compute.device(), /*least_variance=*/0.01),
-      quantities_({{"value_loss", "The critic's loss per sample in the last epoch."}}) {
+      quantities_({kValueLoss}) {
   if (model != nullptr) std::ranges::copy(model->quantities(), std::back_inserter(quantities_));
-  quantities_.push_back({"critic_gradient_norm", "Norm of the critic's gradient before clipping."});
+  quantities_.push_back(kCriticGradientNorm);
   quantities_.push_back(
       {"explained_variance", "The share of the targets' variance that the critic had predicted."});
 }
 
 Critic::Lesson Critic::Prepare(const Batch& batch, const DeviceBatch& tensors,
                                RandomStream random) const {
-  LinkTensors links = tensors.links();
+  LinkTensors links = tensors.links;
   if (policy_ != nullptr) {
     for (Tensor* part :
          {&links.closed, &links.bootstraps, &links.continues, &links.reward, &links.next_frame}) {
@@ -58,7 +56,7 @@ Critic::Lesson Critic::Prepare(const Batch& batch, const DeviceBatch& tensors,
     }
   }
   Lesson lesson = {
-      Inputs(tensors), links, tensors.slots(),
+      Inputs(tensors), links, tensors.slots,
       policy_ == nullptr
           ? trainee_.Plan(RowsWithTransitions(batch.links), SuccessionOfSteps(batch), random)
           : trainee_.Plan(ClosedTransitions(batch.links, policy_->agents),
@@ -69,7 +67,8 @@ Critic::Lesson Critic::Prepare(const Batch& batch, const DeviceBatch& tensors,
 
 Critic::Appraisal Critic::Appraise(const Lesson& lesson) {
   if (trainee_.standardizes())
-    trainee_.Observe(lesson.inputs, ByOutput(lesson.links.closed).amax(0, /*keepdim=*/true));
+    trainee_.Observe(lesson.inputs, ByOutput(lesson.links.closed).amax(0, /*keepdim=*/true),
+                     trainee_.gradient_steps());
   const Tensor predictions = Predict(lesson);
   const v1::AlgorithmConfig& config = plan_.config.algorithm();
   const Tensor values = ByAgent(normalizer_.Denormalize(predictions));
@@ -118,12 +117,10 @@ void Critic::Register(State& state) const {
 
 Tensor Critic::Inputs(const DeviceBatch& tensors) const {
   const CriticView view = ViewOfCritics(plan_);
-  const NetworkInput input = CriticInput(plan_, policy_);
-  Tensor global;
-  if (view.state) global = tensors.state();
-  if (view.all_observations)
-    global = tensors.AllObservations(/*grids_first=*/input.grids > 1 && model_ == nullptr);
-  return policy_ == nullptr ? global : tensors.Observations(*policy_, input.ids > 0, global);
+  if (policy_ == nullptr) return tensors.frames.Global(/*grids_first=*/model_ == nullptr);
+  if (!view.state && !view.all_observations) return tensors.frames.Inputs(*policy_);
+  return tensors.frames.Observations(*policy_, /*agent_id=*/true,
+                                     tensors.frames.Global(/*grids_first=*/false));
 }
 
 Valuation Critic::Value(const Tensor& parameters, const Tensor& inputs, const Tensor& samples,
@@ -134,38 +131,33 @@ Valuation Critic::Value(const Tensor& parameters, const Tensor& inputs, const Te
   return model_->Forward(parameters.slice(0, network.shape().parameter_count()), result.t());
 }
 
+Tensor Critic::Predict(const Tensor& inputs, const Tensor& states) const {
+  return trainee_.Predict(inputs.size(0), [&](int64_t first, int64_t rows) {
+    Tensor after;
+    const Recall recall = {.states = states.defined() ? states.narrow(0, first, rows) : states,
+                           .after = &after};
+    Tensor values = Value(trainee_.parameters(), inputs.narrow(0, first, rows), {}, recall).values;
+    if (after.defined()) recall.states.copy_(after);
+    return values;
+  });
+}
+
 Tensor Critic::Predict(const Lesson& lesson) {
+  if (!lesson.timeline) return Predict(lesson.inputs, {}).contiguous();
   const int64_t count = lesson.inputs.size(0);
   Tensor predictions = at::empty({outputs(), count}, compute_.device());
-  // `states`, if defined, are those before the samples, and are moved on.
-  const auto predict = [&](int64_t start, int64_t samples, const Tensor& states) {
-    const int shards = compute_.Shards(samples * trainee_.heft(), /*share=*/1);
-    compute_.ParallelFor(shards, [&](int shard) {
-      compute_.ForEachChunk(
-          samples, trainee_.heft(), shard, shards, [&](int64_t first, int64_t rows) {
-            Tensor after;
-            const Recall recall = {
-                .states = states.defined() ? states.narrow(0, first, rows) : states,
-                .after = &after};
-            const Tensor inputs = lesson.inputs.narrow(0, start + first, rows);
-            predictions.narrow(1, start + first, rows)
-                .copy_(Value(trainee_.parameters(), inputs, {}, recall).values);
-            if (after.defined()) recall.states.copy_(after);
-          });
-    });
-  };
-  if (!lesson.timeline) {
-    predict(0, count, {});
-    return predictions;
-  }
   const int64_t streams = policy_ != nullptr ? policy_->size() : 1;
   const auto advance = [&](int64_t first_frame, const Tensor& before) {
     Tensor states = before.clone();
-    predict(first_frame * streams, states.size(0) * streams, states.flatten(0, 1));
+    const int64_t first = first_frame * streams;
+    const int64_t samples = states.size(0) * streams;
+    predictions.narrow(1, first, samples)
+        .copy_(Predict(lesson.inputs.narrow(0, first, samples), states.flatten(0, 1)));
     return states;
   };
   const Tensor earlier = std::exchange(
-      memories_, predictions.new_empty({count / streams, streams, plan_.env.memory_size}));
+      memories_,
+      predictions.new_empty({count / streams, streams, plan_.env.recording.memory_size}));
   Recollect(*lesson.timeline, earlier, advance, memories_);
   return predictions;
 }

@@ -59,6 +59,8 @@ class Critic {
                   const Recall& recall) const;
   // [output][sample], of every frame.
   Tensor Predict(const Lesson& lesson);
+  // `states`, if defined, are those before the samples, and are moved on.
+  Tensor Predict(const Tensor& inputs, const Tensor& states) const;
   // Between [row][agent] and [output][sample].
   Tensor ByOutput(const Tensor& by_agent) const;
   Tensor ByAgent(const Tensor& by_output) const;

@@ -5,9 +5,9 @@
 namespace troupe {
 
 Timeline::Timeline(const Batch& batch, const DeviceBatch& tensors, const PolicySpec* policy)
-    : slots(tensors.slots()), lead_steps(batch.lead_steps), steps(batch.trajectory.steps) {
+    : slots(tensors.slots), lead_steps(batch.lead_steps), steps(batch.trajectory.steps) {
   const Trajectory& round = batch.trajectory;
-  const at::Device device = tensors.state().device();
+  const at::Device device = tensors.links.reward.device();
   std::vector<float> continuing(steps * slots, 1);
   std::vector<int64_t> slot_list;
   for (const auto [step, slot] : round.endings) {
@@ -19,7 +19,7 @@ Timeline::Timeline(const Batch& batch, const DeviceBatch& tensors, const PolicyS
 
   ending_slots = at::tensor(slot_list, at::kLong).to(device);
   moves = policy == nullptr ? at::ones_like(goes_on)
-                            : SelectAgents(tensors.Active(), policy->agents)
+                            : SelectAgents(tensors.frames.active(), policy->agents)
                                   .narrow(0, 0, steps * slots)
                                   .to(at::kFloat)
                                   .reshape({steps, slots, -1, 1});

@@ -1,4 +1,5 @@
 #include "learner/ppo/loss.h"
+#include "learner/tensors/value_error.h"
 
 // These avoid at::minimum, at::maximum and at::clamp on anything that is differentiated. Their
 // backward passes go through boolean masks, which LibTorch does not vectorise on a CPU.
@@ -12,16 +13,11 @@ Tensor ClippedSurrogate(const Tensor& ratio, const Tensor& advantage, double cli
 
 Tensor ValueLoss(const Tensor& value, const Tensor& old_value, const Tensor& target,
                  const v1::AlgorithmConfig& config) {
-  const auto error = [&](const Tensor& prediction) {
-    return config.value_loss() == v1::VALUE_LOSS_HUBER
-               ? at::huber_loss(prediction, target, at::Reduction::None, config.huber_delta())
-               : at::mse_loss(prediction, target, at::Reduction::None) / 2;
-  };
-  Tensor unclipped = error(value);
+  Tensor unclipped = ValueError(value, target, config);
   if (!config.clip_values()) return unclipped;
   // The clipped error can be the worse one only while the value is being held, with no gradient.
   const Tensor overshoot = at::softshrink(value.detach() - old_value, config.value_clip());
-  const Tensor clipped = error(value.detach() - overshoot);
+  const Tensor clipped = ValueError(value.detach() - overshoot, target, config);
   return at::lerp(clipped, unclipped, clipped.clone().le_(unclipped.detach()));
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/status.h"
+#include "learner/ppo/counterfactual.h"
 #include "learner/ppo/critic.h"
 #include "learner/ppo/ppo_policy.h"
 #include "learner/schedule.h"
@@ -29,23 +30,29 @@ class Ppo : public Algorithm {
     if (!local_critics_)
       critics_.emplace_back(plan, nullptr, extensions_.critic, *compute_, next());
     for (const Critic& critic : critics_) critic.Register(state_);
+    if (plan.config.algorithm().advantage() != v1::ADVANTAGE_COUNTERFACTUAL) return;
+    for (const PolicySpec& policy : plan.policies)
+      counterfactuals_.emplace_back(plan, policy, *compute_, next()).Register(state_);
   }
 
   std::string device() const override { return compute_->Describe(); }
   std::pmr::memory_resource* batch_memory() override { return compute_->host_memory(); }
 
   absl::StatusOr<Update> Prepare(const Batch& batch, int64_t round) override {
-    Lessons lessons{.progress =
-                        static_cast<double>(round) / static_cast<double>(plan_.total_rounds())};
+    Lessons lessons{.progress = plan_.ShareDone(round)};
     RandomStream random = RandomStream(plan_.config.seed(), RandomUse::kMinibatches).Fork(round);
     TROUPE_RETURN_IF_ERROR(CatchTorchErrors([&] {
       compute_->Uploading([&] {
-        const DeviceBatch tensors(plan_.env, batch, compute_->device());
+        const DeviceBatch tensors(plan_, batch, compute_->device());
         for (const PpoPolicy& policy : policies_) {
           lessons.policies.push_back(policy.Prepare(batch, tensors, RandomStream(random.Bits())));
         }
         for (const Critic& critic : critics_) {
           lessons.critics.push_back(critic.Prepare(batch, tensors, RandomStream(random.Bits())));
+        }
+        for (const CounterfactualCritic& critic : counterfactuals_) {
+          lessons.counterfactuals.push_back(
+              critic.Prepare(batch, tensors, RandomStream(random.Bits())));
         }
       });
       return absl::OkStatus();
@@ -75,9 +82,11 @@ class Ppo : public Algorithm {
     double progress = 0;
     std::vector<PpoPolicy::Lesson> policies;
     std::vector<Critic::Lesson> critics;
+    std::vector<CounterfactualCritic::Lesson> counterfactuals;
   };
 
-  // Returns each policy's statistics, and then each critic's. Never waits for the device.
+  // Returns each policy's statistics, and then each critic's of either kind. Never waits for the
+  // device.
   std::vector<Tensor> Learn(const Lessons& lessons) {
     std::vector<Critic::Appraisal> appraisals(critics_.size());
     compute_->ParallelFor(static_cast<int>(critics_.size()),
@@ -91,7 +100,7 @@ class Ppo : public Algorithm {
     const double entropy_weight =
         config.entropy_weight() * Remaining(config.entropy_schedule(), lessons.progress);
 
-    // Once the advantages are fixed, no network depends on another.
+    // Once GAE's advantages are fixed, only a policy and its counterfactual critic go in order.
     std::vector<int64_t> work;
     work.reserve(policies_.size() + critics_.size());
     for (size_t p = 0; p < policies_.size(); ++p) {
@@ -101,16 +110,23 @@ class Ppo : public Algorithm {
       work.push_back(critics_[c].Work(lessons.critics[c]));
     }
     const double all_work = std::accumulate(work.begin(), work.end(), 1.0);
-    std::vector<Tensor> statistics(work.size());
-    compute_->ParallelFor(static_cast<int>(statistics.size()), [&](int n) {
+    std::vector<Tensor> statistics(work.size() + counterfactuals_.size());
+    compute_->ParallelFor(static_cast<int>(work.size()), [&](int n) {
       const double share = static_cast<double>(work[n]) / all_work;
       if (const int64_t c = n - std::ssize(policies_); c >= 0) {
         statistics[n] = critics_[c].Learn(lessons.critics[c], appraisals[c], critic_rate, share);
         return;
       }
-      const Tensor advantages =
-          local_critics_ ? appraisals[n].advantages
-                         : SelectAgents(appraisals[0].advantages, plan_.policies[n].agents);
+      Tensor advantages = local_critics_
+                              ? appraisals[n].advantages
+                              : SelectAgents(appraisals[0].advantages, plan_.policies[n].agents);
+      if (!counterfactuals_.empty()) {
+        CounterfactualCritic& critic = counterfactuals_[n];
+        statistics[work.size() + n] =
+            critic.Learn(lessons.counterfactuals[n], advantages, critic_rate, share);
+        advantages = critic.Advantages(lessons.counterfactuals[n],
+                                       policies_[n].Probabilities(lessons.policies[n]));
+      }
       statistics[n] =
           policies_[n].Learn(lessons.policies[n], advantages, policy_rate, entropy_weight, share);
     });
@@ -126,6 +142,7 @@ class Ppo : public Algorithm {
     };
     for (const PpoPolicy& policy : policies_) add(policy);
     for (const Critic& critic : critics_) add(critic);
+    for (const CounterfactualCritic& critic : counterfactuals_) add(critic);
     if (measurements.size() != statistics.size())
       return InvalidArgument("an extension must give one statistic for each of its quantities");
     for (size_t i = 0; i < statistics.size(); ++i) measurements[i].value = statistics[i];
@@ -138,6 +155,7 @@ class Ppo : public Algorithm {
   std::unique_ptr<Compute> compute_;
   std::vector<PpoPolicy> policies_;
   std::vector<Critic> critics_;
+  std::vector<CounterfactualCritic> counterfactuals_;  // one for each policy, or none
   State state_;
 };
 

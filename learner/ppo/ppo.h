@@ -1,4 +1,5 @@
-// MAPPO and IPPO (Yu et al., 2022), which differ only in what the critic sees.
+// MAPPO and IPPO (Yu et al., 2022), which differ only in what the critic sees, and COMA, which
+// differs in the advantage.
 #pragma once
 
 #include <cstdint>

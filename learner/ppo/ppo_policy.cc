@@ -11,44 +11,31 @@
 
 namespace troupe {
 
-namespace {
-
-Trainee NewTrainee(const RunPlan& plan, const PolicySpec& spec, const Compute& compute,
-                   RandomStream random) {
-  const NetworkShape shape = PolicyShape(plan, spec);
-  return {
-      shape,
-      InitialParameters(shape, /*head_gain=*/0.01, plan.config.model().initial_log_std(), random),
-      plan.config, compute};
-}
-
-}  // namespace
-
 PpoPolicy::PpoPolicy(const RunPlan& plan, const PolicySpec& spec, const Extensions& extensions,
                      const Compute& compute, RandomStream random)
     : plan_(plan),
       spec_(spec),
       extensions_(extensions),
-      trainee_(NewTrainee(plan, spec, compute, random)),
+      trainee_(PolicyShape(plan, spec), /*head_gain=*/0.01, random, plan.config, compute),
       quantities_({
-          {"policy_loss", "The negated clipped objective per sample in the last epoch."},
+          kPolicyLoss,
           {"entropy", "The policy's entropy in nats, averaged over an action's parts."},
           {"approximate_kl", "KL divergence from the policy that acted, in the last epoch."},
           {"clip_fraction", "The share of probability ratios outside the clip range."},
       }) {
   for (const LossTerm* term : extensions.loss_terms)
     std::ranges::copy(term->quantities(), std::back_inserter(quantities_));
-  quantities_.push_back({"policy_gradient_norm", "Norm of the policy's gradient before clipping."});
+  quantities_.push_back(kPolicyGradientNorm);
 }
 
 PpoPolicy::Lesson PpoPolicy::Prepare(const Batch& batch, const DeviceBatch& tensors,
                                      RandomStream random) const {
-  return {.observations = tensors.Observations(spec_, plan_.config.model().agent_id()),
-          .action_masks = tensors.ActionMasks(spec_),
-          .actions = tensors.Actions(spec_).t().contiguous(),
-          .log_probs = tensors.LogProbs(spec_).t().contiguous(),
-          .memories = tensors.Memories(spec_),
-          .closed = SelectAgents(tensors.links().closed, spec_.agents).reshape({1, -1}),
+  return {.observations = tensors.frames.Inputs(spec_),
+          .action_masks = tensors.frames.ActionMasks(spec_),
+          .actions = tensors.decisions.Actions(spec_).t().contiguous(),
+          .log_probs = tensors.decisions.LogProbs(spec_).t().contiguous(),
+          .memories = tensors.decisions.Memories(spec_),
+          .closed = SelectAgents(tensors.links.closed, spec_.agents).reshape({1, -1}),
           .itinerary = trainee_.Plan(ClosedTransitions(batch.links, spec_.agents),
                                      SuccessionOfDecisions(batch, spec_.agents), random)};
 }
@@ -92,17 +79,23 @@ Tensor PpoPolicy::Learn(const Lesson& lesson, const Tensor& advantages, double l
   };
   Tensor statistics = trainee_.Learn(lesson.itinerary, loss, learning_rate, share);
   // Only now, so that the ratios start from the inputs that the actors had.
-  trainee_.Observe(lesson.observations, lesson.closed);
+  trainee_.Observe(lesson.observations, lesson.closed, trainee_.gradient_steps());
   return statistics;
 }
 
-PolicyWeights PpoPolicy::Weights() const {
-  PolicyWeights weights{.name = name(),
-                        .agent_id = plan_.config.model().agent_id(),
-                        .shape = trainee_.network().shape(),
-                        .parameters = ToVector(trainee_.parameters())};
-  for (const int agent : spec_.agents) weights.agents.push_back(plan_.env.agent_name(agent));
-  return weights;
+Tensor PpoPolicy::Probabilities(const Lesson& lesson) const {
+  const int64_t count = lesson.actions.size(1);
+  Tensor logits = trainee_.Predict(count, [&](int64_t first, int64_t rows) {
+    const Recall recall = {lesson.memories.defined() ? lesson.memories.narrow(0, first, rows)
+                                                     : Tensor()};
+    return trainee_.network().Forward(trainee_.parameters(),
+                                      lesson.observations.narrow(0, first, rows), {}, recall);
+  });
+  if (lesson.action_masks.defined())
+    logits = Masked(logits, lesson.action_masks.narrow(0, 0, count).t());
+  std::vector<Tensor> parts = SplitParts(space(), logits);
+  for (Tensor& part : parts) part = part.softmax(0);
+  return Join(parts, 0);
 }
 
 }  // namespace troupe

@@ -38,7 +38,10 @@ class PpoPolicy {
   Tensor Learn(const Lesson& lesson, const Tensor& advantages, double learning_rate,
                double entropy_weight, double share);
 
-  PolicyWeights Weights() const;
+  // [choice][sample], of a policy whose actions are all discrete.
+  Tensor Probabilities(const Lesson& lesson) const;
+
+  PolicyWeights Weights() const { return trainee_.AsPolicy(plan_, spec_); }
   void Register(State& state) const { trainee_.Register("policy/" + name(), state); }
 
  private:

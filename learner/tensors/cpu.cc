@@ -29,11 +29,13 @@ class CpuDense : public FusedDense {
 
   Tensor Backward(const Arguments& arguments, const std::vector<Tensor>& notes,
                   const Tensor& output_gradient, const Tensor& input_gradient) const override {
-    Tensor gradient = at::zeros_like(arguments.parameters);
-    kernel_.Backward(
-        notes[0].const_data_ptr<float>(), Input(arguments), notes[1].const_data_ptr<float>(),
-        Lay(arguments, output_gradient.const_data_ptr<float>()), gradient.data_ptr<float>(),
-        input_gradient.defined() ? input_gradient.data_ptr<float>() : nullptr);
+    Tensor gradient =
+        arguments.parameters.requires_grad() ? at::zeros_like(arguments.parameters) : Tensor();
+    kernel_.Backward(notes[0].const_data_ptr<float>(), Input(arguments),
+                     notes[1].const_data_ptr<float>(),
+                     Lay(arguments, output_gradient.const_data_ptr<float>()),
+                     gradient.defined() ? gradient.data_ptr<float>() : nullptr,
+                     input_gradient.defined() ? input_gradient.data_ptr<float>() : nullptr);
     return gradient;
   }
 

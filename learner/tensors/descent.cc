@@ -11,39 +11,39 @@
 namespace troupe {
 namespace {
 
-struct Sums {
-  Tensor gradient;
-  Tensor statistics;
-};
-
 void Accumulate(const Tensor& part, Tensor& sum) {
   if (part.defined()) sum = sum.defined() ? sum.add_(part) : part;
 }
 
-// Each shard goes forward, through the loss and back on one thread, and the shards are added in a
-// fixed order. So threads meet once per step, and the result does not depend on their timing.
-Sums Differentiate(const Tensor& parameters, const Tensor& chunks, int64_t heft, LossFunction loss,
-                   bool measure, const Compute& compute, double share) {
-  std::vector<Sums> shards(compute.Shards(chunks.numel() * heft, share));
-  compute.ParallelFor(static_cast<int>(shards.size()), [&](int shard) {
-    const Tensor leaf = parameters.detach().requires_grad_();
-    const auto add = [&](int64_t first, int64_t count) {
-      const Objective objective = loss(leaf, chunks.narrow(0, first, count).t().flatten(), measure);
-      Accumulate(torch::autograd::grad({objective.loss}, {leaf})[0], shards[shard].gradient);
-      if (measure) Accumulate(at::stack(objective.statistics).detach(), shards[shard].statistics);
-    };
-    compute.ForEachChunk(chunks.size(0), chunks.size(1) * heft, shard,
-                         static_cast<int>(shards.size()), add);
-  });
-  Sums total;
-  for (const Sums& shard : shards) {
-    Accumulate(shard.gradient, total.gradient);
-    Accumulate(shard.statistics, total.statistics);
-  }
-  return total;
+void Accumulate(const Sums& part, Sums& sum) {
+  sum.gradients.resize(std::max(sum.gradients.size(), part.gradients.size()));
+  for (size_t i = 0; i < part.gradients.size(); ++i)
+    Accumulate(part.gradients[i], sum.gradients[i]);
+  Accumulate(part.statistics, sum.statistics);
 }
 
 }  // namespace
+
+// Each shard goes forward, through the loss and back on one thread, and the shards are added in a
+// fixed order. So threads meet once per step, and the result does not depend on their timing.
+Sums Differentiate(absl::Span<const Tensor> parameters, int64_t rows, int64_t heft, PartLoss loss,
+                   const Compute& compute, double share) {
+  std::vector<Sums> shards(std::min<int64_t>(rows, compute.Shards(rows * heft, share)));
+  compute.ParallelFor(static_cast<int>(shards.size()), [&](int shard) {
+    std::vector<Tensor> leaves;
+    for (const Tensor& flat : parameters) leaves.push_back(flat.detach().requires_grad_());
+    const auto add = [&](int64_t first, int64_t count) {
+      const auto [value, statistics] = loss(leaves, first, count);
+      Accumulate(Sums{torch::autograd::grad({value}, leaves),
+                      statistics.empty() ? Tensor() : at::stack(statistics).detach()},
+                 shards[shard]);
+    };
+    compute.ForEachChunk(rows, heft, shard, static_cast<int>(shards.size()), add);
+  });
+  Sums total;
+  for (const Sums& shard : shards) Accumulate(shard, total);
+  return total;
+}
 
 Itinerary::Itinerary(absl::Span<const int32_t> sample_list, int chunk_span, Dealing dealing,
                      RandomStream random, const Compute& compute)
@@ -71,9 +71,16 @@ Tensor Descend(const Itinerary& itinerary, LossFunction loss, double learning_ra
   const Tensor chosen =
       itinerary.order.new_empty({MinibatchStart(chunks, itinerary.minibatches, 1), itinerary.span});
   const auto step = [&](int64_t size, bool measure) {
-    const Sums sums = Differentiate(optimizer.parameters(), chosen.narrow(0, 0, size),
-                                    itinerary.heft, loss, measure, compute, share);
-    const Tensor norm = optimizer.Step(sums.gradient.div_(size * itinerary.span), learning_rate);
+    const auto of_chunks = [&](absl::Span<const Tensor> parameters, int64_t first, int64_t count) {
+      Objective objective =
+          loss(parameters[0], chosen.narrow(0, first, count).t().flatten(), measure);
+      if (!measure) objective.statistics.clear();
+      return objective;
+    };
+    const Sums sums = Differentiate({optimizer.parameters()}, size, itinerary.span * itinerary.heft,
+                                    of_chunks, compute, share);
+    const Tensor norm =
+        optimizer.Step(sums.gradients[0].div_(size * itinerary.span), learning_rate);
     if (!measure) return Tensor();
     return at::cat({sums.statistics / itinerary.samples, norm.view({1}) / itinerary.minibatches});
   };

@@ -38,13 +38,26 @@ struct Objective {
   std::vector<Tensor> statistics;  // may be left out unless asked for
 
   void operator+=(const Objective& other) {
-    loss = loss + other.loss;
+    loss = loss.defined() ? loss + other.loss : other.loss;
     statistics.insert(statistics.end(), other.statistics.begin(), other.statistics.end());
   }
 };
 
-// `samples` is [span][chunk], flat. Called from several threads at once, or once for many steps:
-// see Compute::Record.
+// Of `count` rows from `first`. Called from several threads at once, or once for many steps: see
+// Compute::Record.
+using PartLoss =
+    absl::FunctionRef<Objective(absl::Span<const Tensor> parameters, int64_t first, int64_t count)>;
+
+struct Sums {
+  std::vector<Tensor> gradients;
+  Tensor statistics;  // undefined if the loss gave none
+};
+
+// Over `rows` rows. `heft` is as for Compute::ForEachChunk, and `share` as for Compute::Shards.
+Sums Differentiate(absl::Span<const Tensor> parameters, int64_t rows, int64_t heft, PartLoss loss,
+                   const Compute& compute, double share);
+
+// `samples` is [span][chunk], flat. Called as a PartLoss is.
 using LossFunction =
     absl::FunctionRef<Objective(const Tensor& parameters, const Tensor& samples, bool measure)>;
 

@@ -35,7 +35,8 @@ class FusedDense {
   virtual bool gives_input_gradient() const = 0;
   // Leaves in `notes`, unless it is null, whatever Backward will need.
   virtual Tensor Forward(const Arguments& arguments, std::vector<Tensor>* notes) const = 0;
-  // Returns the parameters' gradient, and fills in `input_gradient` if that is defined.
+  // Returns the parameters' gradient if they require one, and fills in `input_gradient` if that is
+  // defined.
   virtual Tensor Backward(const Arguments& arguments, const std::vector<Tensor>& notes,
                           const Tensor& output_gradient, const Tensor& input_gradient) const = 0;
 };

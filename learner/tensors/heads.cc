@@ -47,9 +47,30 @@ Likelihood OneCategorical(const Tensor& logits, const Tensor& action) {
 
 }  // namespace
 
+Tensor Masked(const Tensor& logits, const Tensor& legal) {
+  return legal.defined() ? logits.masked_fill(legal.eq(0), kMaskedLogit) : logits;
+}
+
+std::vector<Tensor> SplitParts(const ActionSpace& space, const Tensor& outputs) {
+  if (space.heads() == 1) return {outputs};
+  std::vector<int64_t> sizes(space.choices.begin(), space.choices.end());
+  if (space.continuous()) sizes.push_back(space.dimensions());
+  return outputs.split_with_sizes(sizes);
+}
+
+Tensor OfActions(const ActionSpace& space, const Tensor& values, const Tensor& actions) {
+  const Tensor chosen = actions.to(at::kLong);
+  Tensor sum;
+  for (int64_t p = 0; const Tensor& part : SplitParts(space, values)) {
+    const Tensor value = part.gather(0, chosen.narrow(0, p++, 1));
+    sum = sum.defined() ? sum + value : value;
+  }
+  return sum;
+}
+
 Likelihood Categorical(absl::Span<const int> choices, const Tensor& logits, const Tensor& legal,
                        const Tensor& actions) {
-  const Tensor masked = legal.defined() ? logits.masked_fill(legal.eq(0), kMaskedLogit) : logits;
+  const Tensor masked = Masked(logits, legal);
   if (choices.size() == 1) return OneCategorical(masked, actions);
 
   std::vector<Tensor> log_probs;

@@ -167,14 +167,14 @@ Tensor Network::Run(const LayerNorm& /*layer*/, const Pass& pass, const Tensor& 
 Tensor Network::Run(const Gru& layer, const Pass& pass, const Tensor& x) const {
   const Recall& recall = pass.recall;
   const auto by_step = [&](const Tensor& rows) { return rows.unflatten(0, {recall.span, -1}); };
-  const Tensor stored = by_step(Take(recall.states, pass.samples).to(real_));
+  const Tensor stored = Take(recall.states, pass.samples).to(real_);
   const Tensor follows =
-      recall.span > 1 ? by_step(Take(recall.follows, pass.samples).to(real_)) : Tensor();
-
+      recall.follows.defined() ? by_step(Take(recall.follows, pass.samples).to(real_)) : Tensor();
   std::vector<Tensor> states;
   for (int64_t step = 0; const Tensor& from_input : by_step(x).unbind()) {
-    Tensor state = stored[step];
-    if (step > 0) state = at::lerp(state, states.back(), follows[step]);
+    Tensor state = step > 0 ? states.back() : stored.narrow(0, 0, from_input.size(0));
+    if (step > 0 && follows.defined())
+      state = at::lerp(by_step(stored)[step], state, follows[step]);
     const Tensor from_state = pass.kernel != nullptr
                                   ? pass.kernel->Apply(pass.parameters, state, {}, /*by_row=*/true)
                                   : Run(RecurrentHalf(layer), pass, state);

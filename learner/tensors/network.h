@@ -21,8 +21,10 @@ Tensor InitialParameters(const NetworkShape& shape, double head_gain, double log
 // Where a recurrent network's state comes from. Samples are [step][chunk], with `span` steps. Each
 // takes its state from the step before if it follows on from that, and otherwise from `states`.
 struct Recall {
-  Tensor states;   // [row of the table][size]
-  Tensor follows;  // [row of the table][1]: 1 or 0; not needed if `span` is 1
+  Tensor states;  // [row of the table][size]
+  // [row of the table][1]: 1 or 0. Without it every step follows on, and `states` has only the
+  // first's.
+  Tensor follows;
   int64_t span = 1;
   Tensor* after = nullptr;  // if given, gets the state after the last step
 };

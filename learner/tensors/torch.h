@@ -10,4 +10,9 @@ namespace troupe {
 
 using Tensor = at::Tensor;
 
+// As at::cat, but one part is not copied.
+inline Tensor Join(at::TensorList parts, int64_t dimension) {
+  return parts.size() == 1 ? parts[0] : at::cat(parts, dimension);
+}
+
 }  // namespace troupe

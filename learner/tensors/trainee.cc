@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include "play/algorithms.h"
 
 namespace troupe {
 namespace {
@@ -39,7 +40,7 @@ Itinerary Trainee::Plan(const std::vector<int32_t>& samples, const Succession& s
   return itinerary;
 }
 
-void Trainee::Observe(const Tensor& table, const Tensor& weight) {
+void Trainee::Observe(const Tensor& table, const Tensor& weight, int64_t steps) {
   const std::optional<Standardization> layer = network_.shape().Find<Standardization>();
   if (!layer || !inputs_) return;
   const Tensor seen = table.narrow(0, 0, weight.size(1)).narrow(1, layer->first, layer->count);
@@ -52,11 +53,38 @@ void Trainee::Observe(const Tensor& table, const Tensor& weight) {
     means.push_back(moments.mean);
     variances.push_back(moments.variance);
   }
-  inputs_->Update({at::cat(means), at::cat(variances)}, weight, gradient_steps());
+  inputs_->Update({at::cat(means), at::cat(variances)}, weight, steps);
   // It is the first layer.
   parameters()
-      .narrow(0, 0, int64_t{2} * layer->count)
+      .narrow(0, 0, moment_count())
       .copy_(at::cat({inputs_->mean(), inputs_->Deviation().reciprocal()}).flatten());
+}
+
+int64_t Trainee::moment_count() const { return inputs_ ? 2 * inputs_->mean().numel() : 0; }
+
+Tensor Trainee::Predict(int64_t samples,
+                        absl::FunctionRef<Tensor(int64_t, int64_t)> forward) const {
+  std::vector<std::vector<Tensor>> shards(compute_.Shards(samples * heft_, /*share=*/1));
+  const auto count = static_cast<int>(shards.size());
+  compute_.ParallelFor(count, [&](int shard) {
+    compute_.ForEachChunk(samples, heft_, shard, count, [&](int64_t first, int64_t rows) {
+      shards[shard].push_back(forward(first, rows));
+    });
+  });
+  std::vector<Tensor> parts;
+  for (const std::vector<Tensor>& shard : shards)
+    parts.insert(parts.end(), shard.begin(), shard.end());
+  return Join(parts, 1);
+}
+
+PolicyWeights Trainee::AsPolicy(const RunPlan& plan, const PolicySpec& policy) const {
+  PolicyWeights weights{.name = policy.name,
+                        .agent_id = config_.model().agent_id(),
+                        .shape = network_.shape(),
+                        .parameters = ToVector(parameters()),
+                        .head = TraitsOf(config_.algorithm()).head};
+  for (const int agent : policy.agents) weights.agents.push_back(plan.env.agent_name(agent));
+  return weights;
 }
 
 void Trainee::Register(const std::string& prefix, State& state) const {

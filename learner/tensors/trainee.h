@@ -11,6 +11,8 @@
 #include "learner/tensors/descent.h"
 #include "learner/tensors/network.h"
 #include "learner/tensors/normalizer.h"
+#include "nn/weights.h"
+#include "play/run_plan.h"
 #include "troupe/v1/config.pb.h"
 
 namespace troupe {
@@ -21,6 +23,12 @@ class Trainee {
   // this.
   Trainee(const NetworkShape& shape, const Tensor& initial, const v1::Config& config,
           const Compute& compute);
+  // From InitialParameters.
+  Trainee(const NetworkShape& shape, double head_gain, RandomStream random,
+          const v1::Config& config, const Compute& compute)
+      : Trainee(shape,
+                InitialParameters(shape, head_gain, config.model().initial_log_std(), random),
+                config, compute) {}
 
   const Network& network() const { return network_; }
   const Tensor& parameters() const { return optimizer_.parameters(); }
@@ -35,7 +43,13 @@ class Trainee {
 
   // Moves the network's standardisation, if it has one, towards the rows of `table` whose `weight`,
   // which is [1][row], is 1.
-  void Observe(const Tensor& table, const Tensor& weight);
+  // `steps` is how many gradient steps they stand for.
+  void Observe(const Tensor& table, const Tensor& weight, int64_t steps);
+  // The parameters that Observe sets.
+  int64_t moment_count() const;
+
+  // Puts together forward(first, count), which is [output][count], for `samples` samples.
+  Tensor Predict(int64_t samples, absl::FunctionRef<Tensor(int64_t, int64_t)> forward) const;
 
   // Proportional to the time that Learn takes.
   int64_t Work(const Itinerary& itinerary) const {
@@ -47,10 +61,16 @@ class Trainee {
     return Descend(itinerary, loss, learning_rate, optimizer_, compute_, share);
   }
 
+  // As Adam::Step.
+  Tensor Step(const Tensor& gradient, double learning_rate) {
+    return optimizer_.Step(gradient, learning_rate);
+  }
+  // That Learn takes.
   int64_t gradient_steps() const {
     return int64_t{config_.algorithm().epochs()} * config_.algorithm().minibatches();
   }
 
+  PolicyWeights AsPolicy(const RunPlan& plan, const PolicySpec& policy) const;
   void Register(const std::string& prefix, State& state) const;
 
  private:

@@ -23,7 +23,7 @@ struct Onlooker {
 
   Critic::Lesson Watch() {
     const Batch& batch = session.Close(session.Play());
-    return critic.Prepare(batch, DeviceBatch(session.plan.env, batch, at::kCPU), RandomStream(1));
+    return critic.Prepare(batch, DeviceBatch(session.plan, batch, at::kCPU), RandomStream(1));
   }
 
   std::unique_ptr<Compute> compute = OpenCpu({});

@@ -31,7 +31,8 @@ TEST_P(Categorical, SharesOutTheUnitIntervalByProbabilityAndSkipsMaskedChoices) 
     ASSERT_EQ(actions[row], row < kRows / 4 ? 1 : 3) << row;
     ASSERT_NEAR(log_probs[row], std::log(chances.at(actions[row])), 1e-5);
   }
-  SampleCategorical(logits.data(), 5, kRows, nullptr, actions.data(), log_probs.data());
+  SampleCategorical(logits.data(), 5, kRows, std::vector(kRows, -1.0F).data(), actions.data(),
+                    log_probs.data());
   EXPECT_THAT(actions, Each(3));
 }
 

@@ -67,7 +67,7 @@ TEST(Rollout, ZeroesWhatTheDeadSeeButKeepsTheLastSightOfOneCutShort) {
 }
 
 TEST(Rollout, ARandomSeatSpansItsLegalActionsEvenWhenOthersAreGreedy) {
-  Rollout rollout(MakeScoutGame(), 1, 3000, /*memory_size=*/0, Choice::kGreedy);
+  Rollout rollout(MakeScoutGame(), 1, 3000, Recording(), Choice::kGreedy);
   Trajectory trajectory(rollout.spec());
   ASSERT_OK(rollout.Play(0, {0}, LineUp(2), trajectory));
   std::array<int, 3> choices = {};

@@ -9,6 +9,7 @@
 #include "core/settings.h"
 #include "core/wire.h"
 #include "learner/delivery.h"
+#include "play/algorithms.h"
 #include "tests/support/testing.h"
 
 namespace troupe {
@@ -190,7 +191,8 @@ RunPlan PlanFor(const EnvSpec& spec, const std::string& yaml) {
   RunPlan plan{.env = spec};
   const Document document = Must(Document::Parse("env: {name: unused}\n" + yaml, "run.yaml"));
   Must(BindSettings(document.root(), "", {&plan.config}));
-  if (plan.config.model().recurrent()) plan.env.memory_size = plan.config.model().recurrent_size();
+  plan.config = WithAlgorithmDefaults(plan.config);
+  plan.env.recording = RecordingOf(plan.config);
   plan.policies = Must(MapPolicies(plan.config, spec));
   return plan;
 }

@@ -45,7 +45,7 @@ inline double Measured(const std::vector<Measurement>& measurements, std::string
 struct Session {
   Session(std::unique_ptr<Environment> env, const std::string& yaml)
       : plan(PlanFor(env->spec(), yaml)),
-        rollout(std::move(env), 1, plan.config.rollout().length(), plan.env.memory_size) {}
+        rollout(std::move(env), 1, plan.config.rollout().length(), plan.env.recording) {}
 
   LineUp Seats() const { return Must(SeatByName(plan.env, algorithm->Policies())); }
 

@@ -1,0 +1,49 @@
+// The latest env steps, on the learner's device, to learn from again and again.
+#pragma once
+
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/types/span.h"
+#include "core/files.h"
+#include "learner/replay/ledger.h"
+#include "learner/replay/minibatch.h"
+#include "learner/tensors/compute.h"
+#include "learner/tensors/device_batch.h"
+
+namespace troupe {
+
+class Replay {
+ public:
+  // `plan` and `compute` must outlive it.
+  Replay(const RunPlan& plan, const Compute& compute);
+
+  const Ring& ring() const { return ring_; }
+  const DrawShape& shape() const { return shape_; }
+  int64_t steps() const { return ledger_.steps(); }
+
+  // Batches must come in order.
+  void Add(const Batch& batch, const DeviceBatch& tensors);
+
+  // On the host, as [minibatch][Minibatch::Words]. `progress` is the share of the run that is done.
+  Tensor Draw(int64_t minibatches, int noise_rows, double progress, RandomStream random) const;
+  // `errors` has one for each of the draws, which are as Draw gave them.
+  void NoteErrors(const Tensor& drawn, absl::Span<const float> errors);
+
+  // As of that many rounds. After a failure to load, it is empty.
+  absl::Status Save(const Path& path, int64_t rounds);
+  absl::Status Load(const Path& path, int64_t rounds);
+
+ private:
+  std::string Label(int64_t rounds) const;
+  // The rows in use of each column.
+  std::vector<Tensor> Filled() const;
+
+  const RunPlan& plan_;
+  const Compute& compute_;
+  DrawShape shape_;
+  Ledger ledger_;
+  Ring ring_;
+};
+
+}  // namespace troupe
