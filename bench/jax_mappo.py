@@ -7,33 +7,36 @@ By default it also has Troupe's savings: resets only when an episode ends, minib
 packets, and a loss whose long axis is last. --plain leaves those out, as JAX trainers usually do.
 """
 
-import argparse
 import functools
-import json
 import math
-import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
-import jaxmarl
 import optax
 import yaml
-
-Array = Any
-Layers = list[tuple[Array, Array]]
+from jax_spread import (
+    EPISODE_LENGTH,
+    HUBER_DELTA,
+    LEARNING_RATE,
+    MAX_GRADIENT_NORM,
+    MOVES,
+    Array,
+    Layers,
+    Spread,
+    forward,
+    make_layers,
+    parser_of,
+    time_rounds,
+)
 
 # Troupe's defaults.
-LEARNING_RATE = 7e-4
 GAE_LAMBDA = 0.95
 CLIP = 0.2
 ENTROPY_WEIGHT = 0.01
-HUBER_DELTA = 10.0
-MAX_GRADIENT_NORM = 10.0
-EPISODE_LENGTH = 25
-MOVES = 5
+
 PACKET = 32
 
 
@@ -71,22 +74,6 @@ class Run(NamedTuple):
     key: Array
 
 
-def make_layers(key: Array, widths: list[int], head_gain: float) -> Layers:
-    gains = [5 / 3] * (len(widths) - 2) + [head_gain]
-    return [
-        (jax.nn.initializers.orthogonal(gain)(part, (m, n)), jnp.zeros(n))
-        for part, gain, m, n in zip(
-            jax.random.split(key, len(gains)), gains, widths, widths[1:], strict=False
-        )
-    ]
-
-
-def forward(layers: Layers, x: Array) -> Array:
-    for weight, bias in layers[:-1]:
-        x = jnp.tanh(x @ weight + bias)
-    return x @ layers[-1][0] + layers[-1][1]
-
-
 def policy_loss(policy: Layers, batch: dict[str, Array], plain: bool) -> Array:
     observations = batch["observations"]
     logits = forward(policy, observations.reshape(-1, observations.shape[-1]))
@@ -117,28 +104,19 @@ class Mappo:
         self.plain = plain
         self.losses = (functools.partial(policy_loss, plain=plain), critic_loss)
         self.work = work
-        self.env = jaxmarl.make(
-            "MPE_simple_spread_v3", num_agents=work.agents, num_landmarks=work.agents
-        )
+        self.env = Spread(work.agents, work.envs)
         self.optimizer = optax.chain(
             optax.clip_by_global_norm(MAX_GRADIENT_NORM),
             optax.adam(LEARNING_RATE, eps=1e-5),
         )
 
-    def stack(self, by_agent: dict[str, Array]) -> Array:
-        return jnp.stack([by_agent[agent] for agent in self.env.agents], axis=1)
-
-    def reset(self, key: Array) -> tuple[Array, Any]:
-        observations, worlds = jax.vmap(self.env.reset)(jax.random.split(key, self.work.envs))
-        return self.stack(observations), worlds
-
     def start(self, seed: int) -> Run:
         keys = jax.random.split(jax.random.key(seed), 4)
-        observations, worlds = self.reset(keys[0])
+        observations, worlds = self.env.reset(keys[0])
         _, agents, features = observations.shape
         networks = (
-            make_layers(keys[1], [features, *self.work.hidden, MOVES], 0.01),
-            make_layers(keys[2], [agents * features, *self.work.hidden, agents], 1.0),
+            make_layers(keys[1], [features, *self.work.hidden, MOVES], 5 / 3, 0.01),
+            make_layers(keys[2], [agents * features, *self.work.hidden, agents], 5 / 3, 1.0),
         )
         optimizers = tuple(self.optimizer.init(network) for network in networks)
         return Run(networks, optimizers, jnp.zeros(3), worlds, observations, keys[3])
@@ -147,27 +125,22 @@ class Mappo:
         key, action_key, step_key, reset_key = jax.random.split(run.key, 4)
         log_probs = jax.nn.log_softmax(forward(run.networks[0], run.observations))
         actions = jax.random.categorical(action_key, log_probs)
-        seen, worlds, rewards, _, _ = jax.vmap(self.env.step_env)(
-            jax.random.split(step_key, self.work.envs),
-            run.worlds,
-            {agent: actions[:, i] for i, agent in enumerate(self.env.agents)},
-        )
-        # Every episode has the same length, so all end together.
-        ended = worlds.step[0] >= EPISODE_LENGTH
-        seen = self.stack(seen)
+        seen, worlds, rewards, ended = self.env.step(step_key, run.worlds, actions)
         if self.plain:
             observations, worlds = jax.tree.map(
-                lambda new, old: jnp.where(ended, new, old), self.reset(reset_key), (seen, worlds)
+                lambda new, old: jnp.where(ended, new, old),
+                self.env.reset(reset_key),
+                (seen, worlds),
             )
         else:
             observations, worlds = jax.lax.cond(
-                ended, lambda: self.reset(reset_key), lambda: (seen, worlds)
+                ended, lambda: self.env.reset(reset_key), lambda: (seen, worlds)
             )
         step = {
             "observations": run.observations,
             "actions": actions,
             "log_probs": jnp.take_along_axis(log_probs, actions[..., None], -1)[..., 0],
-            "rewards": self.stack(rewards),
+            "rewards": rewards,
             "ended": ended,
             "seen": seen,
         }
@@ -246,32 +219,14 @@ class Mappo:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("config", type=Path)
-    parser.add_argument("--steps", type=int, required=True)
-    parser.add_argument("--seed", type=int, default=1)
+    parser = parser_of(__doc__)
     parser.add_argument("--plain", action="store_true")
     arguments = parser.parse_args()
 
     work = Workload.read(arguments.config)
     mappo = Mappo(work, arguments.plain)
-    play_round = jax.jit(mappo.round)
     run = mappo.start(arguments.seed)
-    # Twice, because the first round's results may have other types than the start, and recompile.
-    jax.block_until_ready(play_round(play_round(run)[0]))
-
-    rounds = math.ceil(arguments.steps / (work.envs * work.length))
-    start = time.perf_counter()
-    for _ in range(rounds):
-        run, episode_return = play_round(run)
-    jax.block_until_ready(run)
-    seconds = time.perf_counter() - start
-    result = {
-        "steps_per_second": rounds * work.envs * work.length / seconds,
-        "return_mean": float(episode_return),
-        "device": jax.devices()[0].device_kind,
-    }
-    print(json.dumps(result))
+    time_rounds(jax.jit(mappo.round), run, work.envs * work.length, arguments.steps)
 
 
 if __name__ == "__main__":

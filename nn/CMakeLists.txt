@@ -1,4 +1,5 @@
-troupe_library(nn SOURCES categorical.cc dense.cc inference.cc network.cc pointwise.cc weights.cc
+troupe_library(nn SOURCES categorical.cc dense.cc inference.cc mixing.cc network.cc pointwise.cc
+                          weights.cc
                USES troupe_core hwy::hwy)
 
 # On x86 that leaves AVX-512, AVX2 and SSE2: the other targets add nothing to float32 arithmetic. The

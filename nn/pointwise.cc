@@ -16,31 +16,6 @@ HWY_BEFORE_NAMESPACE();
 namespace troupe::HWY_NAMESPACE {
 namespace {
 
-// Up to one vector's worth of a row.
-struct Strip {
-  int64_t column;
-  size_t count;
-
-  HWY_INLINE Vector Load(const float* row) const {
-    return count == kLanes ? hn::LoadU(Floats(), row + column)
-                           : hn::LoadN(Floats(), row + column, count);
-  }
-  HWY_INLINE void Store(Vector value, float* row) const {
-    if (count == kLanes) {
-      hn::StoreU(value, Floats(), row + column);
-    } else {
-      hn::StoreN(value, Floats(), row + column, count);
-    }
-  }
-};
-
-template <typename Visit>
-HWY_INLINE void ForEachStrip(int64_t width, const Visit& visit) {
-  int64_t column = 0;
-  for (; column + kLanes <= width; column += kLanes) visit(Strip{column, kLanes});
-  if (column < width) visit(Strip{column, static_cast<size_t>(width - column)});
-}
-
 HWY_INLINE Vector Sigmoid(Vector x) {
   const Vector half = hn::Set(Floats(), 0.5F);
   return hn::MulAdd(Tanh(hn::Mul(x, half)), half, half);

@@ -17,6 +17,31 @@ using Floats = hn::CappedTag<float, 16>;
 using Vector = hn::Vec<Floats>;
 inline constexpr int kLanes = hn::MaxLanes(Floats());
 
+// Up to one vector's worth of a row.
+struct Strip {
+  int64_t column;
+  size_t count;
+
+  HWY_INLINE Vector Load(const float* row) const {
+    return count == kLanes ? hn::LoadU(Floats(), row + column)
+                           : hn::LoadN(Floats(), row + column, count);
+  }
+  HWY_INLINE void Store(Vector value, float* row) const {
+    if (count == kLanes) {
+      hn::StoreU(value, Floats(), row + column);
+    } else {
+      hn::StoreN(value, Floats(), row + column, count);
+    }
+  }
+};
+
+template <typename Visit>
+HWY_INLINE void ForEachStrip(int64_t width, const Visit& visit) {
+  int64_t column = 0;
+  for (; column + kLanes <= width; column += kLanes) visit(Strip{column, kLanes});
+  if (column < width) visit(Strip{column, static_cast<size_t>(width - column)});
+}
+
 // x P(x^2) / Q(x^2), a minimax fit on [0, 8] with a relative error of 1.5e-7 before rounding. The
 // multiply-add units are the bottleneck, so Q is monic and the clamp compares bits as integers.
 HWY_INLINE Vector Tanh(Vector value) {

@@ -7,8 +7,9 @@ troupe_library(test_support SOURCES support/games.cc USES troupe_learning GTest:
 add_executable(
   unit-tests
   core/config_test.cc core/spec_test.cc core/storage_test.cc core/wire_test.cc
-  envs/conformance_test.cc
-  learner/checkpoint_test.cc learner/reception_test.cc learner/roster_test.cc learner/rounds_test.cc
+  envs/conformance_test.cc envs/rewards_test.cc
+  learner/checkpoint_test.cc learner/reception_test.cc learner/replay_test.cc
+  learner/roster_test.cc learner/rounds_test.cc
   learner/service_test.cc learner/slot_assignment_test.cc learner/threads_test.cc
   learner/trainer_test.cc learner/transitions_test.cc
   monitor/ppr_test.cc
@@ -23,7 +24,8 @@ add_dependencies(unit-tests rendezvous)
 
 add_executable(
   torch-tests
-  learner/algorithm_test.cc learner/critic_test.cc learner/kernel_test.cc learner/ppo_test.cc
+  learner/algorithm_test.cc learner/critic_test.cc learner/kernel_test.cc learner/off_policy_test.cc
+  learner/policy_gradient_test.cc learner/ppo_test.cc
   ../examples/extensions/attention_critic.cc ../examples/extensions/kl_penalty.cc)
 target_precompile_headers(torch-tests PRIVATE ../learner/tensors/torch.h support/testing.h)
 if(TROUPE_TORCH_WHEEL)

@@ -6,9 +6,8 @@
 namespace troupe {
 
 // The team's value, as [row][1], from its agents' as [row][agent]. It never falls when one of
-// theirs rises, so their greedy actions are the team's. `weights` is [output][row], from the
-// hypernetwork: the first layer's weights for each agent, its biases, the second layer's weights,
-// and its bias.
+// theirs rises, so their greedy actions are the team's. `weights` is [row][output], from the
+// hypernetwork, and is laid out as nn/mixing.h says.
 Tensor MixMonotonically(const Tensor& values, const Tensor& weights);
 
 }  // namespace troupe

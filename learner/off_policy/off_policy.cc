@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "learner/schedule.h"
 #include "learner/tensors/value_error.h"
@@ -67,17 +66,17 @@ Tracked* OffPolicy::AddCritic(std::string name, const NetworkShape& shape, doubl
   return Add(std::move(name), nullptr, shape, head_gain);
 }
 
-Objective OffPolicy::TemporalDifference(const Tensor& values, const Tensor& targets,
-                                        const Tensor& present, const Experience& experience,
-                                        bool measure) const {
-  const Tensor losses = ValueError(values, targets, config());
-  Objective objective{(losses * (present * experience.weight).div_(values.size(1))).sum()};
+Objective OffPolicy::TemporalDifference(const Tensor& values, const Lesson::Aim& aim,
+                                        const Lesson& lesson, bool measure) const {
+  Objective objective{(ValueError(values, aim.targets, config()) * aim.weights).sum()};
   const at::NoGradGuard constant;
-  if (experience.worst_errors.defined())
-    experience.NoteErrors((values - targets).abs_().mul_(present));
+  if (config().replay().prioritized()) {
+    const Tensor errors = (values - aim.targets).abs_().mul_(aim.weights.sign());
+    lesson.errors.clamp_min_(errors.reshape({lesson.draws(), -1}).amax(1));
+  }
   if (measure) {
-    const Tensor count = present.sum();
-    objective.statistics = {(losses * present).sum(), count, (values * present).sum(), count};
+    const Tensor count = aim.weights.sum();
+    objective.statistics = {objective.loss, count, (values * aim.weights).sum(), count};
   }
   return objective;
 }
@@ -110,91 +109,132 @@ absl::StatusOr<std::vector<Measurement>> OffPolicy::Learn(const Batch& batch,
   if (config().normalize_rewards())
     reward_scale_.Observe(tensors.links, std::max<int64_t>(steps, 1));
 
+  Course course = {.round = round,
+                   .first_step = StepsBefore(round),
+                   .steps = steps,
+                   .reward_unit = reward_scale_.Unit()};
   std::vector<Measurement> measurements;
-  std::vector<Tensor> results;
   for (const Phase& phase : phases_) {
     measurements.insert(measurements.end(), phase.means.begin(), phase.means.end());
     for (const Tracked* network : phase.networks) measurements.push_back(network->GradientNorm());
-    results.push_back(
+    course.measured.push_back(
         at::full({std::ssize(phase.means) + std::ssize(phase.networks)}, NAN, compute_->device()));
   }
-  Tensor drawn;
-  if (steps > 0 && replay_.steps() >= config().replay().warmup_steps()) {
-    drawn = replay_.Draw(steps, noise_rows_, plan_.ShareDone(round),
-                         RandomStream(plan_.config.seed(), RandomUse::kMinibatches).Fork(round));
-    Tensor errors;
-    // A GPU records routines only within a task.
-    compute_->ParallelFor(1, [&](int) { errors = Descend(drawn, round, results); });
-    if (errors.defined()) results.push_back(errors);
-  }
+  if (steps > 0 && replay_.steps() >= config().replay().warmup_steps()) Descend(course);
+  std::vector<Tensor> results = course.measured;
+  results.insert(results.end(), course.errors.begin(), course.errors.end());
 
   TROUPE_ASSIGN_OR_RETURN(const std::vector<float> numbers, DownloadIfFinite(results, state_));
-  if (numbers.size() > measurements.size())
-    replay_.NoteErrors(drawn, absl::MakeSpan(numbers).subspan(measurements.size()));
+  if (!course.errors.empty())
+    replay_.NoteErrors(at::cat(course.drawn_rows),
+                       absl::MakeSpan(numbers).subspan(measurements.size()));
   for (size_t i = 0; i < measurements.size(); ++i) measurements[i].value = numbers[i];
   measurements.push_back({kExploration, "all", Exploration(plan_, round + 1)});
   measurements.push_back({kReplaySteps, "all", static_cast<double>(replay_.steps())});
   return measurements;
 }
 
-Tensor OffPolicy::Descend(const Tensor& drawn, int64_t round, std::vector<Tensor>& measured) {
-  const DrawShape& shape = replay_.shape();
-  const Tensor all = drawn.to(compute_->device(), /*non_blocking=*/true);
-  if (config().normalize_rewards())
-    Minibatch(shape, noise_rows_, all).reward.div_(reward_scale_.Unit());
-  // Each minibatch is copied to one place, so that a few routines serve for all the steps.
-  const Tensor words = all.new_empty({all.size(1)});
-  const Minibatch minibatch(shape, noise_rows_, words);
-  const Tensor errors = config().replay().prioritized() ? all.new_empty({shape.draws}) : Tensor();
-  std::vector<Tensor> all_errors;
+void OffPolicy::Descend(Course& course) {
+  // Targets move between lessons. These are long enough to share out LibTorch's cost per operation,
+  // and short beside the time that a target takes to follow.
+  constexpr int64_t kRows = 2048;
+  const int64_t length =
+      std::max<int64_t>(1, std::min<int64_t>(kRows / (Heft() * config().batch_size()),
+                                             std::llround(0.1 / config().target_rate())));
+  const auto study = [&](int64_t first) {
+    return DrawAndStudy(first, std::min(length, course.steps - first), course);
+  };
 
-  const double decay = Remaining(config().learning_rate_schedule(), plan_.ShareDone(round));
-  std::map<std::pair<size_t, bool>, Compute::Routine> routines;
-  for (int64_t m = 0; m < all.size(0); ++m) {
-    words.copy_(all[m]);
-    if (errors.defined()) errors.zero_();
-    for (size_t p = 0; p < phases_.size(); ++p) {
-      const Phase& phase = phases_[p];
-      if ((StepsBefore(round) + m) % phase.interval != 0) continue;
-      const bool last = m + phase.interval >= all.size(0);
-      // On a GPU, measuring every step costs less than recording a second routine.
-      const bool measure = last || !all.is_cpu();
-      Compute::Routine& routine = routines[{p, measure}];
-      if (!routine)
-        routine = compute_->Record(
-            [&, measure] { return Step(phase, minibatch, errors, decay, measure); });
-      const Tensor result = routine();
-      if (last) measured[p].copy_(result);
+  for (Tracked& network : networks_) network.Follow(config().target_rate(), /*steps=*/0);
+  Lesson lesson = study(0);
+  for (int64_t first = 0; first < course.steps; first += length) {
+    const int64_t end = std::min(first + length, course.steps);
+    Lesson next;
+    compute_->ParallelFor(end < course.steps ? 2 : 1, [&](int task) {
+      if (task == 0) TakeSteps(lesson, first, course);
+      if (task == 1) next = study(end);
+    });
+    for (const Phase& phase : phases_) {
+      const auto taken_before = [&](int64_t step) {
+        return (course.first_step + step + phase.interval - 1) / phase.interval;
+      };
+      for (Tracked* network : phase.networks)
+        network->Follow(config().target_rate(), taken_before(end) - taken_before(first));
     }
-    if (errors.defined()) all_errors.push_back(errors.clone());
+    if (config().replay().prioritized()) course.errors.push_back(lesson.errors);
+    lesson = std::move(next);
   }
-  return errors.defined() ? at::cat(all_errors) : Tensor();
 }
 
-Tensor OffPolicy::Step(const Phase& phase, const Minibatch& minibatch, const Tensor& errors,
-                       double decay, bool measure) {
-  const DrawShape& shape = replay_.shape();
+Lesson OffPolicy::DrawAndStudy(int64_t first, int64_t count, Course& course) const {
+  const RandomStream random =
+      RandomStream(plan_.config.seed(), RandomUse::kMinibatches).Fork(course.first_step + first);
+  const Drawn on_host = replay_.Draw(count, noise_size_, plan_.ShareDone(course.round), random);
+  if (config().replay().prioritized()) course.drawn_rows.push_back(on_host.chain.select(1, 0));
+  const Drawn drawn = on_host.To(compute_->device());
+  drawn.reward.div_(course.reward_unit);
+  const auto study = [&](int64_t start, int64_t draws) {
+    const at::AutoDispatchBelowADInplaceOrView cheaper;  // as nothing here has a gradient
+    Lesson lesson = Study(Experience(plan_, replay_.ring(), drawn, start, draws));
+    lesson.errors = at::zeros({draws}, compute_->device());
+    return lesson;
+  };
+  return Lesson::Join(compute_->MapChunks<Lesson>(count * config().batch_size(), Heft(),
+                                                  /*share=*/first == 0 ? 1 : 0.5, study));
+}
+
+void OffPolicy::TakeSteps(const Lesson& lesson, int64_t first, Course& course) {
+  const int64_t size = config().batch_size();
+  const bool on_cpu = compute_->device().is_cpu();
+  for (int64_t step = first; (step - first) * size < lesson.draws(); ++step) {
+    const Lesson minibatch = lesson.Part((step - first) * size, size);
+    // A GPU's routines read from one place. There, measuring every step costs less than recording
+    // a second routine.
+    if (on_cpu) {
+      course.minibatch = minibatch;
+    } else {
+      course.minibatch.CopyFrom(minibatch);
+    }
+    for (size_t p = 0; p < phases_.size(); ++p) {
+      const Phase& phase = phases_[p];
+      if ((course.first_step + step) % phase.interval != 0) continue;
+      const bool last = step + phase.interval >= course.steps;
+      const bool measure = last || !on_cpu;
+      Compute::Routine& routine = course.routines[{p, measure}];
+      if (!routine)
+        routine = compute_->Record([&, measure] { return Step(phase, course, measure); });
+      const Tensor result = routine();
+      if (last) course.measured[p].copy_(result);
+    }
+    if (!on_cpu) minibatch.errors.copy_(course.minibatch.errors);
+  }
+}
+
+Tensor OffPolicy::Step(const Phase& phase, const Course& course, bool measure) {
   std::vector<Tensor> parameters;
   parameters.reserve(phase.networks.size());
   for (const Tracked* network : phase.networks) parameters.push_back(network->parameters());
+  const auto loss = [&](absl::Span<const Tensor> leaves, int64_t first, int64_t count) {
+    return phase.loss(leaves, course.minibatch.Part(first, count), measure);
+  };
+  const Sums sums = Differentiate(parameters, course.minibatch.draws(), Heft(), loss, *compute_,
+                                  /*share=*/1);
+
+  const double rate = phase.learning_rate *
+                      Remaining(config().learning_rate_schedule(), plan_.ShareDone(course.round));
+  const at::AutoDispatchBelowADInplaceOrView cheaper;
+  std::vector<Tensor> results;
+  for (size_t n = 0; n < phase.networks.size(); ++n)
+    results.push_back(phase.networks[n]->Step(sums.gradients[n], rate));
+  if (!measure) return {};
+  return at::cat({sums.statistics.slice(0, 0, {}, 2) / sums.statistics.slice(0, 1, {}, 2),
+                  at::stack(results)});
+}
+
+int64_t OffPolicy::Heft() const {
   int64_t heft = 1;
   for (const Tracked& network : networks_) heft = std::max(heft, network.trainee().heft());
-
-  const auto loss = [&](absl::Span<const Tensor> leaves, int64_t first, int64_t count) {
-    return phase.loss(leaves, Experience(plan_, replay_.ring(), minibatch, errors, first, count),
-                      measure);
-  };
-  const Sums sums = Differentiate(parameters, shape.draws, heft * shape.reach() * shape.agents,
-                                  loss, *compute_, /*share=*/1);
-
-  std::vector<Tensor> results;
-  if (measure)
-    results.push_back(sums.statistics.slice(0, 0, {}, 2) / sums.statistics.slice(0, 1, {}, 2));
-  for (size_t n = 0; n < phase.networks.size(); ++n) {
-    results.push_back(phase.networks[n]->Step(sums.gradients[n].div_(shape.draws * shape.span),
-                                              decay * phase.learning_rate, config().target_rate()));
-  }
-  return measure ? at::cat(results) : Tensor();
+  return heft * replay_.shape().reach() * replay_.shape().agents;
 }
 
 }  // namespace troupe

@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <utility>
@@ -10,13 +11,15 @@
 
 #include "core/status.h"
 #include "learner/algorithm.h"
+#include "learner/off_policy/lesson.h"
 #include "learner/off_policy/reward_scale.h"
 #include "learner/off_policy/tracked.h"
 #include "learner/replay/replay.h"
 
 namespace troupe {
 
-// An update adds its round to the replay, and then takes that round's share of gradient steps.
+// An update adds its round to the replay, and then takes that round's share of gradient steps, a
+// few at a time. While those are taken, the lesson for the next few is studied beside them.
 class OffPolicy : public Algorithm {
  public:
   // For a subclass that is constructed as this is.
@@ -48,7 +51,7 @@ class OffPolicy : public Algorithm {
     int interval = 1;  // it takes only every so many minibatches
     // A sum over the rows. It gets the networks' parameters, and is called as a PartLoss is. When
     // asked to measure, it gives a sum and a count for each of `means`.
-    std::function<Objective(absl::Span<const Tensor> parameters, const Experience& experience,
+    std::function<Objective(absl::Span<const Tensor> parameters, const Lesson& lesson,
                             bool measure)>
         loss;
     std::vector<Measurement> means;
@@ -56,6 +59,11 @@ class OffPolicy : public Algorithm {
 
   OffPolicy(const RunPlan& plan, std::unique_ptr<Compute> compute);
 
+  // Gathers inputs and works out targets, from the networks' target and recent parameters only. Is
+  // called from several threads at once.
+  virtual Lesson Study(const Experience& experience) const = 0;
+
+  const Compute& compute() const { return *compute_; }
   const v1::AlgorithmConfig& config() const { return plan_.config.algorithm(); }
   const ActionSpace& SpaceOf(const PolicySpec& policy) const {
     return plan_.env.groups[policy.group].action;
@@ -64,29 +72,46 @@ class OffPolicy : public Algorithm {
   // A network that reads the whole game.
   Tracked* AddCritic(std::string name, const NetworkShape& shape, double head_gain);
 
-  // Draws `values` towards `targets` where `present` is 1. All are [row][any].
-  Objective TemporalDifference(const Tensor& values, const Tensor& targets, const Tensor& present,
-                               const Experience& experience, bool measure) const;
+  // Draws `values` towards `aim`, which is one of the lesson's.
+  Objective TemporalDifference(const Tensor& values, const Lesson::Aim& aim, const Lesson& lesson,
+                               bool measure) const;
   // Adds what that measures to a phase's means.
   static void ExpectTemporalDifference(const std::string& network, Phase& phase);
 
   const RunPlan& plan_;
   std::vector<Tracked*> policies_;  // in the plan's order
   std::vector<Phase> phases_;
-  int noise_rows_ = 0;  // of Experience::noise
+  int noise_size_ = 0;  // of Experience::noise, for each agent
 
  private:
+  // One round's gradient steps, while they are being taken.
+  struct Course {
+    int64_t round;
+    int64_t first_step;  // of the run's
+    int64_t steps;
+
+    std::vector<Tensor> measured;  // each phase's latest
+    Tensor reward_unit;
+    std::vector<Tensor> drawn_rows;  // on the host
+    std::vector<Tensor> errors;
+    Lesson minibatch;  // the one in hand, which the routines read
+    std::map<std::pair<size_t, bool>, Compute::Routine>
+        routines;  // by phase, and whether they measure
+  };
+
   Tracked* Add(std::string name, const PolicySpec* policy, const NetworkShape& shape,
                double head_gain);
   // The gradient steps that are due before a round.
   int64_t StepsBefore(int64_t round) const;
   absl::StatusOr<std::vector<Measurement>> Learn(const Batch& batch, const DeviceBatch& tensors,
                                                  int64_t round);
-  // Goes through `drawn`, and leaves each phase's latest measurements in `measured`. Returns each
-  // draw's error, if the replay wants them.
-  Tensor Descend(const Tensor& drawn, int64_t round, std::vector<Tensor>& measured);
-  Tensor Step(const Phase& phase, const Minibatch& minibatch, const Tensor& errors, double decay,
-              bool measure);
+  // Takes all of a course's steps. A prioritised replay's draws and their errors are left in it.
+  void Descend(Course& course);
+  Lesson DrawAndStudy(int64_t first, int64_t count, Course& course) const;
+  void TakeSteps(const Lesson& lesson, int64_t first, Course& course);
+  Tensor Step(const Phase& phase, const Course& course, bool measure);
+  // Of one draw, as for Compute::ForEachChunk.
+  int64_t Heft() const;
 
   std::unique_ptr<Compute> compute_;
   RandomStream initial_weights_;

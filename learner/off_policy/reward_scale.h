@@ -19,7 +19,8 @@ class RewardScale {
     greatest_.clamp_min_(links.reward.abs().amax());
   }
 
-  // Where rewards are rare, the first would be huge in that unit. So none is left above 10.
+  // 1 until a reward has been observed. Where rewards are rare, the first would be huge in that
+  // unit. So none is left above 10.
   Tensor Unit() const {
     const Tensor unit = at::hypot(moments_.mean(), moments_.Deviation()).clamp_min_(greatest_ / 10);
     return at::where(greatest_ > 0, unit, 1).squeeze();

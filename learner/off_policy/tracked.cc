@@ -1,5 +1,6 @@
 #include "learner/off_policy/tracked.h"
 
+#include <cmath>
 #include <utility>
 
 namespace troupe {
@@ -8,6 +9,7 @@ Tracked::Tracked(std::string name, const PolicySpec* policy, Trainee trainee)
     : name_(std::move(name)),
       policy_(policy),
       trainee_(std::move(trainee)),
+      recent_(trainee_.parameters().clone()),
       target_(trainee_.parameters().clone()) {}
 
 void Tracked::Observe(const DeviceBatch& batch, int64_t gradient_steps) {
@@ -23,10 +25,9 @@ void Tracked::Observe(const DeviceBatch& batch, int64_t gradient_steps) {
       .copy_(parameters().narrow(0, 0, trainee_.moment_count()));
 }
 
-Tensor Tracked::Step(const Tensor& gradient, double learning_rate, double target_rate) {
-  const Tensor norm = trainee_.Step(gradient, learning_rate);
-  target_.lerp_(parameters(), target_rate);
-  return norm.view({1});
+void Tracked::Follow(double rate, int64_t steps) {
+  recent_.copy_(parameters());
+  target_.lerp_(recent_, 1 - std::pow(1 - rate, steps));
 }
 
 Measurement Tracked::GradientNorm() const {

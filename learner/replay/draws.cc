@@ -82,7 +82,7 @@ class Walk {
 void WriteTransition(const Walk& walk, const DrawShape& shape, float gamma, int step, int64_t draw,
                      const DrawArrays& out) {
   const int end = std::min(step + shape.n_step, walk.hops());
-  const int64_t at = step * shape.draws + draw;
+  const int64_t at = draw * shape.span + step;
   out.next[at] = walk.row(end);
   out.ahead[at] = end;
   for (int64_t agent = 0, i = at * shape.agents; agent < shape.agents; ++agent, ++i) {
@@ -104,20 +104,21 @@ void DrawMinibatch(const Ledger& ledger, const DrawShape& shape, double gamma, d
   // Rows first, so that their cache misses overlap.
   double least_priority = INFINITY;
   for (int64_t draw = 0; draw < shape.draws; ++draw) {
-    out.chain[draw] = ledger.Draw(random);
-    least_priority = std::min(least_priority, ledger.PriorityOf(out.chain[draw]));
+    const int32_t row = out.chain[draw * shape.reach()] = ledger.Draw(random);
+    least_priority = std::min(least_priority, ledger.PriorityOf(row));
     for (const Column& column : ledger.links().columns())
-      __builtin_prefetch(column.Row<std::byte>(out.chain[draw]));
+      __builtin_prefetch(column.Row<std::byte>(row));
   }
   Walk walk(ledger.links(), shape.agents, shape.span + shape.n_step - 1);
   for (int64_t draw = 0; draw < shape.draws; ++draw) {
-    walk.From(out.chain[draw], random);
-    for (int step = 1; step < shape.reach(); ++step)
-      out.chain[step * shape.draws + draw] = walk.row(step);
+    int32_t* chain = out.chain + draw * shape.reach();
+    walk.From(chain[0], random);
+    for (int step = 1; step < shape.reach(); ++step) chain[step] = walk.row(step);
     for (int step = 0; step < shape.span; ++step)
       WriteTransition(walk, shape, static_cast<float>(gamma), step, draw, out);
-    const double ratio = least_priority / ledger.PriorityOf(out.chain[draw]);
-    out.weight[draw] = ratio == 1 ? 1 : static_cast<float>(std::pow(ratio, correction));
+    const double ratio = least_priority / ledger.PriorityOf(chain[0]);
+    std::fill_n(out.weight + draw * shape.span, shape.span,
+                ratio == 1 ? 1 : static_cast<float>(std::pow(ratio, correction)));
   }
 }
 

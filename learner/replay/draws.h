@@ -20,14 +20,14 @@ struct DrawShape {
 
 // Where to write one. Frames are rows of the ring.
 struct DrawArrays {
-  int32_t* chain;  // [reach][draw]: each transition's frame and those that follow; the last repeats
-  int32_t* next;   // [span][draw]: the frame that a transition's return bootstraps from
-  int32_t* ahead;  // [span][draw]: how far along the chain that is
-  // [span][draw][agent], and 0 for an agent who is not in the transition.
+  int32_t* chain;  // [draw][reach]: each transition's frame and those that follow; the last repeats
+  int32_t* next;   // [draw][span]: the frame that a transition's return bootstraps from
+  int32_t* ahead;  // [draw][span]: how far along the chain that is
+  // [draw][span][agent], and 0 for an agent who is not in the transition.
   float* present;
   float* reward;    // discounted, and summed over the n steps
   float* discount;  // of the value at `next`
-  float* weight;    // [draw]: at most 1, against the bias of priorities
+  float* weight;    // [draw][span]: at most 1, against the bias of priorities
 };
 
 // A draw follows a party: the agents whose transitions start at one row and lead to one row. It

@@ -1,7 +1,11 @@
 #include "learner/replay/replay.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cmath>
+#include <memory>
 
 #include "learner/replay/replay_file.h"
 #include "play/replay_size.h"
@@ -25,8 +29,14 @@ std::optional<double> ExponentOf(const v1::ReplayConfig& config) {
 // A CPU takes memory for them only as they are filled.
 std::vector<Tensor> EmptyColumns(const Table& table, int64_t rows, at::Device device) {
   std::vector<Tensor> columns = Upload(table, at::kCPU);
-  for (Tensor& column : columns)
+  for (Tensor& column : columns) {
     column = at::empty({rows, column.size(1)}, column.options().device(device));
+    // Draws are scattered, and with small pages each would miss the TLB.
+    void* start = column.data_ptr();
+    size_t size = column.nbytes();
+    if (device.is_cpu() && std::align(getpagesize(), 1, start, size) != nullptr)
+      madvise(start, size, MADV_HUGEPAGE);
+  }
   return columns;
 }
 
@@ -69,34 +79,39 @@ void Replay::Add(const Batch& batch, const DeviceBatch& tensors) {
   Store(tensors.decisions, placement.decisions, ring_.decisions);
 }
 
-Tensor Replay::Draw(int64_t minibatches, int noise_rows, double progress,
-                    RandomStream random) const {
+Drawn Replay::Draw(int64_t minibatches, int noise, double progress, RandomStream random) const {
+  const auto room = [&](at::ScalarType type, std::vector<int64_t> sizes) {
+    sizes.insert(sizes.begin(), minibatches * shape_.draws);
+    return at::empty(sizes, at::TensorOptions(type).pinned_memory(compute_.device().is_cuda()));
+  };
+  Drawn drawn = {.chain = room(at::kInt, {shape_.reach()}),
+                 .next = room(at::kInt, {shape_.span}),
+                 .ahead = room(at::kInt, {shape_.span}),
+                 .present = room(at::kFloat, {shape_.span, shape_.agents}),
+                 .reward = room(at::kFloat, {shape_.span, shape_.agents}),
+                 .discount = room(at::kFloat, {shape_.span, shape_.agents}),
+                 .weight = room(at::kFloat, {shape_.span, 1}),
+                 .noise = room(at::kFloat, {shape_.agents, noise})};
   const v1::AlgorithmConfig& config = plan_.config.algorithm();
   const double correction = std::lerp(config.replay().priority_correction(), 1.0, progress);
-  const int64_t size = Minibatch::Words(shape_, noise_rows);
-  Tensor words = at::empty({minibatches, size},
-                           at::TensorOptions().pinned_memory(compute_.device().is_cuda()));
-  const Minibatch all(shape_, noise_rows, words);
-  const auto draw = [&](int64_t m) {
-    const auto ints = [&](const Tensor& part) { return part.data_ptr<int32_t>() + m * size; };
-    const auto floats = [&](const Tensor& part) { return part.data_ptr<float>() + m * size; };
+  for (int64_t m = 0; m < minibatches; ++m) {
+    const auto ints = [&](const Tensor& part) {
+      return part.data_ptr<int32_t>() + m * part.numel() / minibatches;
+    };
+    const auto floats = [&](const Tensor& part) {
+      return part.data_ptr<float>() + m * part.numel() / minibatches;
+    };
     RandomStream own = random.Fork(m);
     DrawMinibatch(ledger_, shape_, config.gamma(), correction, RandomStream(own.Bits()),
-                  {ints(all.chain), ints(all.next), ints(all.ahead), floats(all.present),
-                   floats(all.reward), floats(all.discount), floats(all.weight)});
-    if (noise_rows == 0) return;
-    std::generate_n(floats(all.noise), noise_rows * shape_.draws * shape_.agents,
-                    [&] { return std::max(own.UniformFloat(), 0x1p-24F); });
-  };
-  const int shards = compute_.Shards(minibatches * shape_.draws, /*share=*/1);
-  compute_.ParallelFor(shards, [&](int shard) {
-    for (int64_t m = shard; m < minibatches; m += shards) draw(m);
-  });
-  return words;
+                  {ints(drawn.chain), ints(drawn.next), ints(drawn.ahead), floats(drawn.present),
+                   floats(drawn.reward), floats(drawn.discount), floats(drawn.weight)});
+    std::generate(floats(drawn.noise), floats(drawn.noise) + drawn.noise.numel() / minibatches,
+                  [&] { return std::max(own.UniformFloat(), 0x1p-24F); });
+  }
+  return drawn;
 }
 
-void Replay::NoteErrors(const Tensor& drawn, absl::Span<const float> errors) {
-  const Tensor rows = Minibatch(shape_, /*noise_rows=*/0, drawn).chain.select(1, 0).contiguous();
+void Replay::NoteErrors(const Tensor& rows, absl::Span<const float> errors) {
   const auto* row = rows.const_data_ptr<int32_t>();
   for (const float error : errors) ledger_.NoteError(*row++, error);
 }

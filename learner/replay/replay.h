@@ -6,8 +6,9 @@
 #include "absl/status/status.h"
 #include "absl/types/span.h"
 #include "core/files.h"
+#include "learner/replay/draws.h"
+#include "learner/replay/experience.h"
 #include "learner/replay/ledger.h"
-#include "learner/replay/minibatch.h"
 #include "learner/tensors/compute.h"
 #include "learner/tensors/device_batch.h"
 
@@ -25,10 +26,11 @@ class Replay {
   // Batches must come in order.
   void Add(const Batch& batch, const DeviceBatch& tensors);
 
-  // On the host, as [minibatch][Minibatch::Words]. `progress` is the share of the run that is done.
-  Tensor Draw(int64_t minibatches, int noise_rows, double progress, RandomStream random) const;
-  // `errors` has one for each of the draws, which are as Draw gave them.
-  void NoteErrors(const Tensor& drawn, absl::Span<const float> errors);
+  // On the host, with that much `noise` for each agent. `progress` is the share of the run that is
+  // done.
+  Drawn Draw(int64_t minibatches, int noise, double progress, RandomStream random) const;
+  // `rows` is on the host, and has the first of each draw's chain.
+  void NoteErrors(const Tensor& rows, absl::Span<const float> errors);
 
   // As of that many rounds. After a failure to load, it is empty.
   absl::Status Save(const Path& path, int64_t rounds);

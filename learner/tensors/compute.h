@@ -6,6 +6,7 @@
 #include <memory>
 #include <memory_resource>
 #include <string>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
@@ -63,6 +64,24 @@ class Compute {
   // Each row takes the memory of `heft` ordinary ones.
   void ForEachChunk(int64_t rows, int64_t heft, int shard, int shards,
                     absl::FunctionRef<void(int64_t, int64_t)> chunk) const;
+
+  // The results of chunk(first, count), in order, for all of `rows` on as many threads as they
+  // merit.
+  template <typename Result>
+  std::vector<Result> MapChunks(int64_t rows, int64_t heft, double share,
+                                absl::FunctionRef<Result(int64_t, int64_t)> chunk) const {
+    std::vector<std::vector<Result>> shards(Shards(rows * heft, share));
+    const auto count = static_cast<int>(shards.size());
+    ParallelFor(count, [&](int shard) {
+      ForEachChunk(rows, heft, shard, count, [&](int64_t first, int64_t size) {
+        shards[shard].push_back(chunk(first, size));
+      });
+    });
+    std::vector<Result> results;
+    for (const std::vector<Result>& shard : shards)
+      results.insert(results.end(), shard.begin(), shard.end());
+    return results;
+  }
 
  protected:
   struct Traits {

@@ -66,10 +66,11 @@ Tensor InitialParameters(const NetworkShape& shape, double head_gain, double log
   return parameters;
 }
 
-Network::Network(NetworkShape shape, at::ScalarType precision, const Compute* kernels)
+Network::Network(NetworkShape shape, at::ScalarType precision, const Compute* kernels, bool by_row)
     : shape_(std::move(shape)),
       precision_(precision),
       real_(at::promote_types(precision, at::kFloat)),
+      by_row_(by_row),
       stages_(shape_.Stages()) {
   for (const Stage& stage : stages_) {
     std::optional<DenseShape> dense;
@@ -77,7 +78,7 @@ Network::Network(NetworkShape shape, at::ScalarType precision, const Compute* ke
     if (const auto* gru = std::get_if<Gru>(&stage.work)) dense = RecurrentHalf(*gru);
 
     kernels_.push_back(dense && kernels != nullptr
-                           ? kernels->Fuse(*dense, /*last=*/&stage == &stages_.back())
+                           ? kernels->Fuse(*dense, /*last=*/&stage == &stages_.back() && !by_row)
                            : nullptr);
   }
 }
@@ -99,7 +100,7 @@ Tensor Network::Forward(const Tensor& parameters, const Tensor& table, const Ten
   for (size_t s = 0; s < stages_.size(); ++s) {
     const Pass pass = {stages_[s], kernels_[s].get(), parts[s], samples, recall};
 
-    const bool last = s + 1 == stages_.size();
+    const bool last = s + 1 == stages_.size() && !by_row_;
     if (std::holds_alternative<DenseShape>(pass.stage.work) && pass.kernel != nullptr &&
         (pass.kernel->gives_input_gradient() || !x.requires_grad())) {
       x = pass.kernel->Apply(pass.parameters, x, std::exchange(rows, {}), /*by_row=*/!last);
@@ -109,7 +110,8 @@ Tensor Network::Forward(const Tensor& parameters, const Tensor& table, const Ten
       x = std::visit([&](const auto& work) { return Run(work, pass, x); }, pass.stage.work);
     }
   }
-  return Take(x, rows).t().to(at::kFloat).contiguous();
+  x = Take(x, rows);
+  return (by_row_ ? x : x.t()).to(at::kFloat).contiguous();
 }
 
 Tensor Network::LogStd(const Tensor& parameters) const {

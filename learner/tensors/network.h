@@ -33,10 +33,12 @@ struct Recall {
 // a few operations. Thread-safe.
 class Network {
  public:
-  Network(NetworkShape shape, const Compute& compute)
-      : Network(std::move(shape), compute.precision(), &compute) {}
+  // With `by_row`, its outputs are [sample][output].
+  Network(NetworkShape shape, const Compute& compute, bool by_row = false)
+      : Network(std::move(shape), compute.precision(), &compute, by_row) {}
   // Without `kernels`, it is made of LibTorch's own operations.
-  Network(NetworkShape shape, at::ScalarType precision, const Compute* kernels = nullptr);
+  Network(NetworkShape shape, at::ScalarType precision, const Compute* kernels = nullptr,
+          bool by_row = false);
 
   const NetworkShape& shape() const { return shape_; }
 
@@ -68,6 +70,7 @@ class Network {
   NetworkShape shape_;
   at::ScalarType precision_;  // of products
   at::ScalarType real_;       // of everything else
+  bool by_row_;
   std::vector<Stage> stages_;
   std::vector<std::shared_ptr<const FusedDense>> kernels_;  // of each stage
 };

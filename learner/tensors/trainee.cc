@@ -64,17 +64,7 @@ int64_t Trainee::moment_count() const { return inputs_ ? 2 * inputs_->mean().num
 
 Tensor Trainee::Predict(int64_t samples,
                         absl::FunctionRef<Tensor(int64_t, int64_t)> forward) const {
-  std::vector<std::vector<Tensor>> shards(compute_.Shards(samples * heft_, /*share=*/1));
-  const auto count = static_cast<int>(shards.size());
-  compute_.ParallelFor(count, [&](int shard) {
-    compute_.ForEachChunk(samples, heft_, shard, count, [&](int64_t first, int64_t rows) {
-      shards[shard].push_back(forward(first, rows));
-    });
-  });
-  std::vector<Tensor> parts;
-  for (const std::vector<Tensor>& shard : shards)
-    parts.insert(parts.end(), shard.begin(), shard.end());
-  return Join(parts, 1);
+  return Join(compute_.MapChunks<Tensor>(samples, heft_, /*share=*/1, forward), 1);
 }
 
 PolicyWeights Trainee::AsPolicy(const RunPlan& plan, const PolicySpec& policy) const {

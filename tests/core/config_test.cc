@@ -1,3 +1,4 @@
+#include <array>
 #include <string>
 
 #include "absl/strings/str_replace.h"
@@ -79,6 +80,46 @@ TEST(Config, RefusesASettingThatTheAlgorithmWouldIgnore) {
       ErrorOf(PlanFromYaml(
           "env: {name: mpe/simple_tag}\nalgorithm: {name: ippo, critic_input: state}")),
       HasSubstr("run.yaml:2: algorithm.critic_input has no effect unless algorithm.name is mappo"));
+}
+
+TEST(Config, RefusesACombinationThatCannotWorkWithTheReason) {
+  const std::vector<std::array<std::string, 3>> cases = {
+      {"vmas/give_way", "{name: qmix}", "qmix takes the best of a list of actions"},
+      {"vmas/give_way", "{name: mappo, advantage: counterfactual}", "averages over a list"},
+      {"mpe/simple_tag", "{name: vdn}", "they play against each other"},
+      {"matrix/matching_pennies", "{name: qmix}", "they play against each other"},
+      {"matrix/climbing", "{name: matd3}\nmodel: {recurrent: true}", "has no recurrent critic"},
+      {"matrix/climbing", "{name: maddpg, critic_input: agent_specific}", "from one input"},
+      {"matrix/climbing", "{name: ippo, advantage: counterfactual}", "use coma"},
+      {"mpe/simple_reference", "{name: mappo, advantage: difference}", "cannot say what a default"},
+      {"matrix/climbing", "{name: qmix, epochs: 2}",
+       "unless algorithm.name is mappo, ippo or coma"},
+      {"matrix/climbing", "{name: qmix, value_clip: 2}", "unless algorithm.name is mappo"},
+      {"matrix/climbing", "{name: coma, replay: {steps: 9}}", "unless algorithm.name is iql"},
+      {"matrix/climbing", "{name: matd3, target_noise: 0.1}", "unless actions are continuous"},
+      {"matrix/climbing", "{name: iql, replay: {steps: 900}}", "raise algorithm.replay.steps"},
+      {"mpe/simple_spread", "{name: iql, replay: {megabytes: 1}}",
+       "raise algorithm.replay.megabytes"},
+      {"matrix/climbing", "{name: iql, updates_per_step: 64, batch_size: 1e6}", "would draw"},
+  };
+  for (const auto& [env, algorithm, error] : cases)
+    EXPECT_THAT(
+        ErrorOf(PlanFromYaml(absl::StrCat("env: {name: ", env, "}\nalgorithm: ", algorithm))),
+        HasSubstr(error));
+}
+
+TEST(Config, EveryAlgorithmsDefaultsYieldToTheUserAndReadBack) {
+  for (int i = 1; i < v1::AlgorithmName_descriptor()->value_count(); ++i) {
+    const std::string name = ChoiceName(*v1::AlgorithmName_descriptor()->value(i));
+    const RunPlan plan = Must(PlanFromYaml(
+        "env: {name: matrix/table}\nmodel: {hidden: []}\nrollout: {envs: 7}\nalgorithm: {name: " +
+        name + "}"));
+    EXPECT_EQ(plan.config.rollout().envs(), 7);
+    EXPECT_EQ(plan.config.rollout().length() == 128, name.ends_with("ppo") || name == "coma");
+    const RunPlan again = Must(PlanFromYaml(plan.ResolvedYaml()));
+    EXPECT_EQ(again.ResolvedYaml(), plan.ResolvedYaml());
+    EXPECT_EQ(again.config.algorithm().advantage(), plan.config.algorithm().advantage());
+  }
 }
 
 TEST(Config, ChecksTheEnvironmentsOwnParameters) {

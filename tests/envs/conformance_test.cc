@@ -2,6 +2,7 @@
 #include <set>
 
 #include "absl/strings/str_replace.h"
+#include "core/json.h"
 #include "core/trajectory_check.h"
 #include "envs/registry.h"
 #include "play/rollout.h"
@@ -31,13 +32,21 @@ std::vector<Subject> Subjects() {
                                                             .string(),
                                             "{}"));
                       }});
+  subjects.push_back(
+      {"repeated_uneven_table", [] {
+         return Must(MakeEnvironment(
+             "matrix/table",
+             R"({"max_cycles": 5, "players": 3, "payoffs": [[[1, 2], [3, 4], [5, 6]], [[7, 8], [9, 0], [1, [1, 2, 3]]]]})"));
+       }});
   for (const EnvEntry& entry : RegisteredEnvironments()) {
     const std::string name = absl::StrReplaceAll(entry.name, {{"/", "_"}});
     subjects.push_back({name, [entry] { return Must(entry.make(entry.name, "{}")); }});
-    constexpr std::string_view kContinuous = R"({"continuous_actions": true})";
-    if (!entry.make(entry.name, kContinuous).ok()) continue;
-    subjects.push_back(
-        {name + "_continuous", [=] { return Must(entry.make(entry.name, kContinuous)); }});
+    // The action type that is not the default.
+    const bool continuous = !subjects.back().make()->spec().groups[0].action.continuous();
+    const std::string other = ToText({{"continuous_actions", continuous}});
+    if (!entry.make(entry.name, other).ok()) continue;
+    subjects.push_back({name + (continuous ? "_continuous" : "_discrete"),
+                        [=] { return Must(entry.make(entry.name, other)); }});
   }
   return subjects;
 }
@@ -87,9 +96,13 @@ TEST_P(Conformance, DescribesItself) {
 
 TEST_P(Conformance, GivesValidTrajectoriesWhoseEpisodesEnd) {
   Rollout rollout = NewRollout();
-  const Trajectory trajectory = Play(rollout, 0, FirstSlots(5));
-  ASSERT_OK(CheckTrajectory(spec_, trajectory));
-  EXPECT_GE(trajectory.episodes.rows(), 5);
+  int64_t episodes = 0;
+  for (int64_t round = 0; round < 13; ++round) {
+    const Trajectory trajectory = Play(rollout, round, FirstSlots(5));
+    ASSERT_OK(CheckTrajectory(spec_, trajectory));
+    episodes += trajectory.episodes.rows();
+  }
+  EXPECT_GE(episodes, 5);
 }
 
 TEST_P(Conformance, WritesEveryColumn) {

@@ -1,11 +1,10 @@
 """The native MPE scenarios against the `mpe2` package, over whole episodes."""
 
 import importlib
-import json
-import subprocess
 
 import numpy as np
 import pytest
+from native import describe, replay
 
 CASES = [
     ("simple_spread_v4", {}),
@@ -26,10 +25,8 @@ def oracle(module, params):
     return importlib.import_module(f"mpe2.{module}").parallel_env(**params)
 
 
-def replay(programs, module, params, episodes=(), resets=0):
-    name = "mpe/" + module.rpartition("_v")[0]
-    request = json.dumps({"name": name, "params": params, "episodes": episodes, "resets": resets})
-    return json.loads(subprocess.check_output(programs / "replay", input=request.encode()))
+def native_name(module):
+    return "mpe/" + module.rpartition("_v")[0]
 
 
 def state_of(module, world):
@@ -75,20 +72,13 @@ def play(module, env, seed):
     return episode, steps
 
 
-def describe(space):
-    if hasattr(space, "n"):
-        return f"discrete({space.n})"
-    low, high = (", ".join(f"{x:g}" for x in bound) for bound in (space.low, space.high))
-    return f"box([{low}], [{high}])"
-
-
 @pytest.mark.parametrize("continuous", [False, True], ids=["discrete", "continuous"])
 @pytest.mark.parametrize(("module", "params"), CASES, ids=str)
 def test_every_step_matches(programs, module, params, continuous):
     params = params | {"continuous_actions": continuous}
     env = oracle(module, params)
     episodes, expected = zip(*(play(module, env, seed) for seed in range(20)), strict=True)
-    native = replay(programs, module, params, episodes)
+    native = replay(programs, native_name(module), params, episodes)
 
     spaces = [(name, describe(env.action_space(name))) for name in env.possible_agents]
     assert list(native["action_spaces"].items()) == spaces
@@ -109,7 +99,7 @@ def test_episodes_start_from_the_same_distribution(programs, module):
     for seed in range(2000):
         env.reset(seed=seed)
         wanted.append(state_of(module, env.unwrapped.world))
-    got = replay(programs, module, {}, resets=2000)["starts"]
+    got = replay(programs, native_name(module), {}, resets=2000)["starts"]
     for statistic, tolerance in [(np.min, 0.02), (np.max, 0.02), (np.mean, 0.1), (np.std, 0.05)]:
         np.testing.assert_allclose(
             statistic(got, axis=0), statistic(wanted, axis=0), atol=tolerance

@@ -26,13 +26,14 @@ def oracle(task, params, envs):
 
 
 def states_of(task, env):
-    """At the start of each episode, in the order of VmasEnv::GetState."""
+    """Of each environment, in the order of VmasEnv::GetState."""
     movers = env.agents + [agent for agent in env.world.agents if agent not in env.agents]
     still = env.world.landmarks if task == "flocking" else [agent.goal for agent in env.agents]
     vectors = [entity.state.pos for entity in movers + still]
     vectors += [entity.state.vel for entity in movers]
-    zeros = torch.zeros(env.num_envs, 9 if task == "give_way" else 1)
-    return torch.cat([*vectors, zeros], dim=1).numpy()
+    for agent in env.agents if task == "give_way" else ():
+        vectors += [agent.controller.accum_errs, agent.controller.prev_err]
+    return torch.cat([*vectors, env.steps[:, None]], dim=1)
 
 
 def steering(task, env, step):
@@ -50,36 +51,100 @@ def steering(task, env, step):
     return way
 
 
-def choose(task, env, step, continuous, random):
-    """Half of the episodes are steered, and in the rest agents keep a random action for a while."""
-    wanted = (4 * steering(task, env, step)).clamp(-1, 1)
-    if step % 7 == 0:
-        random.held = 2 * torch.rand(wanted.shape, generator=random) - 1
-    wanted[:, 1::2] = random.held[:, 1::2]
-    if continuous:
-        return wanted * env.agents[0].u_range
-    levels = (wanted < -0.1) + 2 * (wanted > 0.1)
-    return 3 * levels[..., :1] + levels[..., 1:]
-
-
-class Random(torch.Generator):
-    held = None
-
-
 def play(task, params):
-    """Each episode's state and actions, and arrays of [episode, step, ...] of what came of them."""
+    """Arrays of [episode, step, ...]. Half are steered, and half hold random actions a while."""
     env = oracle(task, params, EPISODES)
-    observations = [torch.stack(env.reset(), dim=1)]
-    states = states_of(task, env)
-    random = Random().manual_seed(2)
-    actions, outcomes = [], []
+    if task == "navigation":
+        # It skips a pair that overlaps nowhere in the batch, and so charges for a near miss or not
+        # by what other environments are doing. This is how it behaves with a large batch.
+        env.world.collides = lambda a, b: a is not b and a.collide and b.collide
+    env.reset()
+    random = torch.Generator().manual_seed(2)
+    steps = []
     for step in range(env.max_steps):
-        actions.append(choose(task, env, step, params["continuous_actions"], random))
-        seen, rewards, terminated, truncated, _ = env.step(list(actions[-1].clone()))
-        observations.append(torch.stack(seen, dim=1))
-        outcomes.append((torch.stack(rewards, dim=1), terminated, truncated & ~terminated))
-    by_episode = torch.stack(actions).permute(2, 0, 1, 3).tolist()
-    episodes = [{"state": s, "actions": a} for s, a in zip(states.tolist(), by_episode, strict=True)]
-    columns = [observations, *zip(*outcomes, strict=True)]
-    names = ("observations", "rewards", "terminated", "truncated")
-    return episodes, {n: torch.stack(c, dim=1).numpy() for n, c in zip(names, columns, strict=True)}
+        wanted = (4 * steering(task, env, step)).clamp(-1, 1)
+        if step % 7 == 0:
+            held = 2 * torch.rand(wanted.shape, generator=random) - 1
+        wanted[:, 1::2] = held[:, 1::2]
+        levels = (wanted < -0.1) + 2 * (wanted > 0.1)
+        actions = 3 * levels[..., :1] + levels[..., 1:]
+        if params["continuous_actions"]:
+            actions = wanted * env.agents[0].u_range
+        state = states_of(task, env)
+        seen, rewards, terminated, truncated, _ = env.step(list(actions.clone()))
+        steps.append(
+            {
+                "state": state,
+                "actions": actions.transpose(0, 1),
+                "observations": torch.stack(seen, dim=1),
+                "rewards": torch.stack(rewards, dim=1),
+                "terminated": terminated,
+                "truncated": truncated & ~terminated,
+            }
+        )
+    return env, {key: np.stack([step[key] for step in steps], axis=1) for key in steps[0]}
+
+
+def native_steps(programs, task, params, states, actions):
+    """From each state, through its actions."""
+    episodes = [
+        {"state": s.tolist(), "actions": a.tolist()} for s, a in zip(states, actions, strict=True)
+    ]
+    played = replay(programs, f"vmas/{task}", params, episodes)["episodes"]
+    return {
+        key: np.array([[step[key] for step in steps[1:]] for steps in played])
+        for key in played[0][1]
+    }
+
+
+def largest_errors(got, wanted):
+    """In each episode. An ending that differs counts as 1."""
+    errors = [np.abs(got[key].astype(float) - wanted[key]) for key in got]
+    return np.max([error.reshape(len(error), -1).max(axis=1) for error in errors], axis=0)
+
+
+@pytest.mark.parametrize("continuous", [False, True], ids=["discrete", "continuous"])
+@pytest.mark.parametrize(("task", "params"), CASES, ids=str)
+def test_every_step_matches(programs, task, params, continuous):
+    params = params | {"continuous_actions": continuous}
+    env, episodes = play(task, params)
+    spaces = {f"agent_{i}": describe(space) for i, space in enumerate(env.action_space)}
+    assert replay(programs, f"vmas/{task}", params)["action_spaces"] == spaces
+
+    # Contact is chaotic, and the oracle rounds to float32, so each step starts from its state.
+    steps = {key: array.reshape(-1, 1, *array.shape[2:]) for key, array in episodes.items()}
+    got = native_steps(programs, task, params, steps["state"][:, 0], steps["actions"])
+    errors = largest_errors(got, steps)
+    # A contact's force starts with a jump, which rounding may put on either side of a substep.
+    assert (errors > 1e-4).mean() <= 1 / 2000
+    assert np.quantile(errors, 0.99) < 1e-5
+
+    # Left to run by themselves, episodes agree until then too.
+    early = {key: array[:, :15] for key, array in episodes.items()}
+    got = native_steps(programs, task, params, early["state"][:, 0], early["actions"])
+    assert np.quantile(largest_errors(got, early), 0.75) < 1e-4
+
+    if task == "navigation":
+        assert episodes["terminated"].any(axis=1).sum() >= EPISODES // 4
+    if task == "give_way":
+        assert np.abs(episodes["observations"][0, -1, :, 0] - [2.29, -2.29]).max() < 0.08
+
+
+@pytest.mark.parametrize("task", ["navigation", "flocking", "give_way"])
+def test_episodes_start_from_the_same_distribution(programs, task):
+    env = oracle(task, {}, 4000)
+    env.reset()
+    wanted = states_of(task, env).numpy()
+    got = np.array(replay(programs, f"vmas/{task}", {}, resets=4000)["starts"])
+    for statistic, tolerance in [(np.min, 0.01), (np.max, 0.01), (np.mean, 0.06), (np.std, 0.03)]:
+        np.testing.assert_allclose(
+            statistic(got, axis=0), statistic(wanted, axis=0), atol=tolerance
+        )
+
+    def least_gap(states):
+        count = {"navigation": 8, "flocking": 10, "give_way": 4}[task]
+        points = states[:, : 2 * count].reshape(-1, count, 2)
+        first, second = np.triu_indices(count, 1)
+        return np.linalg.norm(points[:, first] - points[:, second], axis=-1).min()
+
+    assert least_gap(got) == pytest.approx(least_gap(wanted), abs=2e-3)

@@ -42,6 +42,49 @@ TEST(Rollout, RecordsTheSampleAndGivesTheEnvironmentABoundedAction) {
       std::any_of(samples, samples + 100, [](float sample) { return std::abs(sample) > 1; }));
 }
 
+// A policy without hidden layers, whose outputs are `biases` whatever it sees.
+Trajectory PlayConstant(std::unique_ptr<Environment> env, Head head,
+                        const std::vector<float>& biases, float exploration) {
+  Rollout rollout(std::move(env), 1, 50);
+  const AgentGroup& group = rollout.spec().groups[0];
+  const NetworkShape shape = {static_cast<int>(group.observation.size()),
+                              {DenseLayer{group.action.outputs()}}};
+  std::vector<float> parameters(shape.parameter_count() - biases.size());
+  parameters.insert(parameters.end(), biases.begin(), biases.end());
+  LineUp line_up =
+      Must(SeatByName(rollout.spec(), {{"p", group.agents, false, shape, parameters, head}}));
+  for (Seat& seat : line_up) seat.exploration = exploration;
+  Trajectory trajectory(rollout.spec());
+  Must(rollout.Play(0, FirstSlots(200), line_up, trajectory));  // which fails on an illegal action
+  return trajectory;
+}
+
+TEST(Rollout, TakesTheBestLegalValueAndExploresEvenlyAmongLegalActions) {
+  for (const float exploration : {0.0F, 0.4F}) {
+    const Trajectory played =
+        PlayConstant(MakeTurnGame(), Head::kValues, {0.3F, 0.2F, 0.1F, 0, 0}, exploration);
+    double turns = 0;
+    double strays = 0;
+    for (int64_t i = 0; i < 2 * played.decisions.rows(); ++i) {
+      if (played.frames.active().Row<uint8_t>(0)[i] == 0) continue;
+      const int best = played.frames.action_mask(0).Row<uint8_t>(0)[5 * i] != 0 ? 0 : 1;
+      strays += played.decisions.action(0).Row<int32_t>(0)[2 * i] != best ? 1 : 0;
+      ++turns;
+    }
+    EXPECT_NEAR(strays / turns, exploration / 2, exploration / 20);
+  }
+}
+
+TEST(Rollout, SquashesADeterministicActionAndAddsNoiseToThat) {
+  for (const float exploration : {0.0F, 0.1F}) {
+    const Trajectory played = PlayConstant(MakeAimGame(), Head::kSquashed, {0.5F}, exploration);
+    double squares = 0;
+    for (int64_t row = 0; row < played.decisions.rows(); ++row)
+      squares += std::pow(*played.decisions.action(0).Row<float>(row) - std::tanh(0.5), 2);
+    EXPECT_NEAR(std::sqrt(squares / 10000), exploration, 0.003);
+  }
+}
+
 TEST(Rollout, KeepsTheFinalFrameApartFromTheNextEpisodesFirst) {
   Rollout rollout(MakeTurnGame(), 1, 5);
   Trajectory trajectory(rollout.spec());

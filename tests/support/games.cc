@@ -137,13 +137,13 @@ class AimGame : public Game {
 
 class ScoutGame : public Game {
  public:
-  ScoutGame()
+  explicit ScoutGame(const ActionSpace& action)
       : Game({.name = "test/scouts",
               .version = "1",
               .groups = {{.name = "scout",
                           .agents = {"steady", "fickle"},
                           .observation = {{kSeen}, Dtype::kUint8, {4, 3, 2, /*pixels=*/true}},
-                          .action = {.choices = {3}, .low = {-1}, .high = {3}}}}}) {}
+                          .action = action}}}) {}
 
  private:
   static constexpr int64_t kSeen = 4 * 3 * 2 + 2;
@@ -161,8 +161,12 @@ class ScoutGame : public Game {
                                float* rewards) const override {
     const auto cue = static_cast<float>(lane.cue);
     for (int64_t scout = 0; scout < (lane.absent ? 1 : 2); ++scout) {
-      const float* action = actions.Row<float>(row) + 2 * scout;
-      rewards[scout] = (action[0] == cue ? 1.0F : 0) - std::abs(action[1] - cue);
+      const auto part = [&](int64_t p) {
+        return actions.spec().dtype == Dtype::kFloat32
+                   ? actions.Row<float>(row)[2 * scout + p]
+                   : static_cast<float>(actions.Row<int32_t>(row)[2 * scout + p]);
+      };
+      rewards[scout] = (part(0) == cue ? 1.0F : 0) - std::abs(part(1) - cue);
     }
     if (lane.age == 8) return Ending::kTruncated;
     return lane.random.Below(10) == 0 ? Ending::kTerminated : Ending::kNone;
@@ -178,7 +182,13 @@ class ScoutGame : public Game {
 
 }  // namespace
 
-std::unique_ptr<Environment> MakeScoutGame() { return std::make_unique<ScoutGame>(); }
+std::unique_ptr<Environment> MakeScoutGame() {
+  return std::make_unique<ScoutGame>(ActionSpace{.choices = {3}, .low = {-1}, .high = {3}});
+}
+
+std::unique_ptr<Environment> MakeDiscreteScoutGame() {
+  return std::make_unique<ScoutGame>(ActionSpace::Discrete({3, 4}));
+}
 std::unique_ptr<Environment> MakeTurnGame() { return std::make_unique<TurnGame>(); }
 std::unique_ptr<Environment> MakeAimGame() { return std::make_unique<AimGame>(); }
 

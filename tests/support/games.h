@@ -25,6 +25,8 @@ std::unique_ptr<Environment> MakeAimGame();
 // which pays 1 if it is the cue, and a continuous one, which pays its distance from the cue. The
 // second scout dies, is cut short and comes back at random. Episodes end either way within 9 steps.
 std::unique_ptr<Environment> MakeScoutGame();
+// The same, but the second part is one of 0 to 3.
+std::unique_ptr<Environment> MakeDiscreteScoutGame();
 
 absl::StatusOr<RunPlan> PlanFromYaml(const std::string& yaml);
 

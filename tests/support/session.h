@@ -9,7 +9,11 @@
 
 #include "core/settings.h"
 #include "learner/algorithm.h"
+#include "learner/schedule.h"
+#include "play/algorithms.h"
+#include "play/evaluate.h"
 #include "play/rollout.h"
+#include "play/scores.h"
 #include "tests/support/games.h"
 #include "tests/support/testing.h"
 
@@ -33,6 +37,25 @@ inline std::vector<std::string> AlgorithmNames() {
   return names;
 }
 
+inline AlgorithmTraits TraitsOf(const std::string& name) {
+  return TraitsOf(
+      PlanFor(MakeAimGame()->spec(), "algorithm: {name: " + name + "}").config.algorithm());
+}
+
+inline bool TakesContinuousActions(const std::string& name) {
+  const RunPlan plan = PlanFor(MakeAimGame()->spec(), "algorithm: {name: " + name + "}");
+  return CheckSuitsGame(plan.config, plan.env).ok();
+}
+
+// `algorithm: {...}`, with settings under which it learns from its first round.
+inline std::string AlgorithmYaml(const std::string& name, std::string_view more) {
+  const bool replays = TraitsOf(name).family != Family::kPolicyGradient;
+  return absl::StrCat(
+      "algorithm: {name: ", name, ", ",
+      replays ? "replay: {warmup_steps: 1, steps: 20000, prioritized: true}, batch_size: 48, " : "",
+      more, "}\n");
+}
+
 // The first measurement of that name.
 inline double Measured(const std::vector<Measurement>& measurements, std::string_view name) {
   for (const Measurement& measured : measurements) {
@@ -49,6 +72,17 @@ struct Session {
 
   LineUp Seats() const { return Must(SeatByName(plan.env, algorithm->Policies())); }
 
+  // The finished policies' mean return.
+  double GreedyReturn(std::unique_ptr<Environment> env) const {
+    const Episodes episodes = Must(Evaluate(std::move(env), Seats(), {.choice = Choice::kGreedy}));
+    return Score(plan.env, plan.policies, episodes).return_mean;
+  }
+
+  // To `total_steps`.
+  void Train() {
+    while (round < plan.total_rounds()) Must(Learn(Play()));
+  }
+
   // A new policy is almost uniform, whatever it sees or recalls. This gives it opinions.
   void Scramble() const {
     Arrays state = algorithm->Save();
@@ -62,7 +96,9 @@ struct Session {
 
   Trajectory Play() {
     Trajectory trajectory(plan.env);
-    Must(rollout.Play(round++, FirstSlots(plan.config.rollout().envs()), Seats(), trajectory));
+    LineUp seats = Seats();
+    for (Seat& seat : seats) seat.exploration = Exploration(plan, round);
+    Must(rollout.Play(round++, FirstSlots(plan.config.rollout().envs()), seats, trajectory));
     return trajectory;
   }
 
@@ -74,7 +110,7 @@ struct Session {
   }
 
   Algorithm::Update Prepare(const Trajectory& trajectory) {
-    const auto update = algorithm->Prepare(Close(trajectory), round);
+    const auto update = algorithm->Prepare(Close(trajectory), round - 1);
     return update.ok() ? *update : [status = update.status()] { return status; };
   }
 

@@ -18,7 +18,8 @@ namespace allocator = c10::cuda::CUDACachingAllocator;
 using testing::HasSubstr;
 
 struct Task {
-  std::unique_ptr<Environment> (*make)();
+  std::unique_ptr<Environment> (
+      *make)();  // null for tag, with continuous actions where they are taken
   std::string_view settings;
 };
 
@@ -26,8 +27,9 @@ std::unique_ptr<Environment> MakeSpread() {
   return Must(MakeEnvironment("mpe/simple_spread", "{}"));
 }
 
-std::unique_ptr<Environment> MakeContinuousTag() {
-  return Must(MakeEnvironment("mpe/simple_tag", R"({"continuous_actions": true})"));
+std::unique_ptr<Environment> MakeTag(bool continuous) {
+  return Must(MakeEnvironment("mpe/simple_tag",
+                              absl::StrFormat(R"({"continuous_actions": %v})", continuous)));
 }
 
 // Between them: masks, bytes, turns, both heads, uneven minibatches, fused and unfused networks,
@@ -36,7 +38,7 @@ constexpr std::array<Task, 4> kTasks = {{
     {MakeSpread, "rollout: {envs: 128, length: 40}"},
     {MakeSpread, "rollout: {envs: 37, length: 9}\nmodel: {hidden: [33, 530, 7], activation: relu}"},
     {MakeTurnGame, "rollout: {envs: 31, length: 7}\nmodel: {agent_id: true}"},
-    {MakeContinuousTag,
+    {nullptr,
      "rollout: {envs: 21, length: 30}\npolicies: {a: {agents: ['adversary_[02]']}, b: {agents: "
      "adversary_1}, c: {agents: agent_0}}"},
 }};
@@ -69,10 +71,13 @@ class EveryAlgorithmOnAGpu : public testing::TestWithParam<std::string> {
   // With the default epsilon, Adam would turn the rounding of a tiny gradient into a whole step.
   static Session Start(const Task& task, std::string_view device,
                        std::string_view precision = "float32") {
-    return {task.make(),
-            absl::StrFormat("device: %s\nprecision: %s\n%s\nalgorithm: {name: %s, minibatches: 5, "
-                            "adam_epsilon: 0.01, learning_rate_schedule: linear}\ntotal_steps: 5e5",
-                            device, precision, task.settings, GetParam())};
+    const bool replays = TraitsOf(GetParam()).family != Family::kPolicyGradient;
+    const std::string algorithm =
+        AlgorithmYaml(GetParam(), absl::StrCat("adam_epsilon: 0.01, learning_rate_schedule: linear",
+                                               replays ? "" : ", minibatches: 5"));
+    return {task.make != nullptr ? task.make() : MakeTag(TakesContinuousActions(GetParam())),
+            absl::StrFormat("device: %s\nprecision: %s\n%s\n%stotal_steps: 5e5", device, precision,
+                            task.settings, algorithm)};
   }
 
   // `tolerance` is a share of how far the CPU's updates moved each tensor.
@@ -94,7 +99,7 @@ class EveryAlgorithmOnAGpu : public testing::TestWithParam<std::string> {
       }
       const Arrays learnt = gpu.algorithm->Save();
       for (const auto& [name, expected] : cpu.algorithm->Save()) {
-        EXPECT_LT(Distance(learnt.at(name).values, expected.values),
+        EXPECT_LE(Distance(learnt.at(name).values, expected.values),
                   tolerance * Distance(initial.at(name).values, expected.values))
             << name;
       }
@@ -182,7 +187,7 @@ TEST_P(EveryAlgorithmOnAGpu, NamesTheSettingsToLowerWhereverMemoryRunsOut) {
     if (status.ok()) break;
     ASSERT_THAT(ErrorOf(status), HasSubstr("out of GPU memory; lower rollout.envs"));
   }
-  EXPECT_GT(failures, 5);
+  EXPECT_GT(failures, TraitsOf(GetParam()).family == Family::kPolicyGradient ? 5 : 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(Named, EveryAlgorithmOnAGpu, testing::ValuesIn(AlgorithmNames()),
