@@ -1,7 +1,7 @@
 """The peer: QMIX on JaxMARL's simple_spread, with a whole round under one jit.
 
 It reads the same configuration as Troupe and does the same work: one shared ReLU network, one
-hypernetwork with a hidden layer, double Q-learning on n-step returns, and soft targets. The replay
+hypernetwork with a tanh layer, double Q-learning on n-step returns, and soft targets. The replay
 is updated in place, and compiling is not timed.
 """
 
@@ -54,7 +54,7 @@ def chosen(values: Array, actions: Array) -> Array:
 
 def mix(hypernetwork: Layers, values: Array, observations: Array) -> Array:
     rows, agents = values.shape
-    weights = forward(hypernetwork, observations.reshape(rows, -1), jax.nn.relu)
+    weights = forward(hypernetwork, observations.reshape(rows, -1))
     first, bias, second, last = jnp.split(weights, [(agents + i) * MIXER_SIZE for i in range(3)], 1)
     first = jnp.abs(first).reshape(rows, agents, MIXER_SIZE)
     hidden = jax.nn.elu((first * values[..., None]).sum(1) + bias)
@@ -81,9 +81,7 @@ class Qmix:
         outputs = (agents + 2) * MIXER_SIZE + 1
         networks = (
             make_layers(keys[0], [features, *self.hidden, MOVES], math.sqrt(2), 0.01),
-            make_layers(
-                keys[1], [agents * features, HYPERNETWORK_SIZE, outputs], math.sqrt(2), 0.1
-            ),
+            make_layers(keys[1], [agents * features, HYPERNETWORK_SIZE, outputs], 5 / 3, 0.1),
         )
         replay = {
             "observations": jnp.zeros((self.capacity, EPISODE_LENGTH + 1, agents, features)),

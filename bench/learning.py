@@ -13,12 +13,17 @@ def main() -> None:
     arguments = parser.parse_args()
 
     print(f"{hardware()}\n")
-    print("| Seed | Env steps | Seconds | Training return | `eval` return |\n|---|---|---|---|---|")
+    print(
+        "| Seed | Env steps | Seconds | Training return | `eval` return | Metrics |\n"
+        + "|---" * 6
+        + "|"
+    )
     for seed in range(1, arguments.seeds + 1):
         run = train(arguments.config, f"seed={seed}")
+        metrics = ", ".join(f"{name} {value:.3f}" for name, value in run["eval_metrics"].items())
         print(
             f"| {seed} | {run['env_steps']:,} | {run['wall_seconds']:.0f} "
-            f"| {run['return_mean']:.2f} | {run['eval_return']:.2f} |",
+            f"| {run['return_mean']:.2f} | {run['eval_return']:.2f} | {metrics} |",
             flush=True,
         )
 

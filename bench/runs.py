@@ -29,7 +29,7 @@ def train(config: Path, *overrides: str) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as directory:
         summary = json_from(TROUPE, "train", config, *overrides, "--run-dir", directory, "--json")
         scores = json_from(TROUPE, "eval", directory, "--episodes=10000", "--json")
-    return summary | {"eval_return": scores["return_mean"]}
+    return summary | {"eval_return": scores["return_mean"], "eval_metrics": scores["metrics"]}
 
 
 @contextmanager

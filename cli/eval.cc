@@ -37,6 +37,17 @@ absl::Status Reseat(const std::string& seat, const EnvSpec& spec, LineUp& line_u
   return SeatByName(spec, std::move(weights.policies), agents, line_up);
 }
 
+// Whether any trained policy has a choice between sampling and its likeliest action.
+bool Samples(const EnvSpec& spec, const LineUp& line_up) {
+  for (int agent = 0; const Seat& seat : line_up) {
+    const bool discrete = spec.groups[spec.Locate(agent++).group].action.parts() > 0;
+    if (seat.policy == nullptr) continue;
+    const Head head = seat.policy->weights().head;
+    if (head == Head::kStochastic || (head == Head::kSquashed && discrete)) return true;
+  }
+  return std::ranges::all_of(line_up, [](const Seat& seat) { return seat.policy == nullptr; });
+}
+
 absl::StatusOr<std::unique_ptr<Environment>> MakeEnvironmentOf(const RunPlan& plan) {
   v1::EnvConfig config = plan.config.env();
   if (IsInPython(config.name())) {
@@ -76,7 +87,7 @@ absl::StatusOr<Json> EvalCommand(const EvalArguments& arguments) {
 
   Json result = {{"env", spec.name},
                  {"episodes", episodes.rows()},
-                 {"greedy", evaluation.choice == Choice::kGreedy}};
+                 {"greedy", evaluation.choice == Choice::kGreedy || !Samples(spec, line_up)}};
   result.update(ToJson(Score(spec, plan.policies, episodes)));
   for (int agent = 0; agent < spec.agent_count(); ++agent) {
     const PolicySpec seat = {.agents = {agent}};

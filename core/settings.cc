@@ -121,7 +121,7 @@ Json FixedSettings(const Message& message) {
     const FieldDescriptor& field = *schema.field(i);
     if (Rules(field).may_change()) {
       values.erase(KeyName(field));
-    } else if (IsSection(field)) {
+    } else if (IsSection(field) && values.contains(KeyName(field))) {
       values[KeyName(field)] = FixedSettings(message.GetReflection()->GetMessage(message, &field));
     }
   }

@@ -82,7 +82,8 @@ inline absl::Status OutOfMemory(std::string_view where) {
   return absl::FailedPreconditionError(
       absl::StrCat("the learner ran out of ", where,
                    " memory; lower rollout.envs, rollout.length or model.hidden, or raise "
-                   "algorithm.minibatches"));
+                   "algorithm.minibatches; with a replay, lower algorithm.replay.megabytes or "
+                   "algorithm.batch_size"));
 }
 
 // The one that the plan names. `plan` must outlive it.

@@ -22,6 +22,10 @@ inline double Remaining(v1::Schedule schedule, double progress) {
   }
 }
 
+inline double CriticLearningRate(const v1::AlgorithmConfig& config) {
+  return config.has_critic_learning_rate() ? config.critic_learning_rate() : config.learning_rate();
+}
+
 // How much the weights of that many rounds are played with.
 inline float Exploration(const RunPlan& plan, int64_t rounds) {
   if (!Replays(plan.config.algorithm())) return 0;

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <string>
 
+#include "absl/strings/match.h"
 #include "core/setting_error.h"
 #include "core/settings.h"
 #include "core/status.h"
@@ -14,21 +15,25 @@ const google::protobuf::EnumValueDescriptor& Entry(const v1::AlgorithmConfig& al
   return *v1::AlgorithmName_descriptor()->FindValueByNumber(algorithm.name());
 }
 
-absl::Status CheckActions(const v1::AlgorithmConfig& algorithm, const AgentGroup& group) {
+absl::Status CheckActions(const v1::AlgorithmConfig& algorithm, const EnvSpec& env,
+                          const AgentGroup& group) {
   const ActionSpace& space = group.action;
   if (!space.continuous()) return absl::OkStatus();
   const std::string name = ChoiceName(Entry(algorithm));
   const Family family = TraitsOf(algorithm).family;
+  const std::string_view remedy = absl::StrContains(env.params, "\"continuous_actions\"")
+                                      ? "set env.params.continuous_actions to false"
+                                      : "make them discrete";
   if (family == Family::kQLearning) {
     return SettingError("algorithm.name", name, " takes the best of a list of actions, and ",
-                        group.agents.front(),
-                        "'s are continuous; make them discrete, or use maddpg, matd3 or mappo");
+                        group.agents.front(), "'s are continuous; ", remedy,
+                        ", or use maddpg, matd3 or mappo");
   }
   if (algorithm.advantage() == v1::ADVANTAGE_COUNTERFACTUAL) {
     return SettingError(
-        "algorithm.name", "COMA's counterfactual baseline averages over a list of actions, and ",
-        group.agents.front(),
-        "'s are continuous; make them discrete, or use mappo with another advantage");
+        algorithm.name() == v1::ALGORITHM_NAME_COMA ? "algorithm.name" : "algorithm.advantage",
+        "the counterfactual advantage averages over a list of actions, and ", group.agents.front(),
+        "'s are continuous; ", remedy, ", or use mappo's default advantage");
   }
   for (int d = 0; family == Family::kDeterministic && d < space.dimensions(); ++d) {
     if (std::isfinite(space.high[d] - space.low[d])) continue;
@@ -78,7 +83,8 @@ absl::Status CheckSuitsGame(const v1::Config& config, const EnvSpec& env) {
   const v1::AlgorithmConfig& algorithm = config.algorithm();
   const AlgorithmTraits traits = TraitsOf(algorithm);
   const std::string name = ChoiceName(Entry(algorithm));
-  for (const AgentGroup& group : env.groups) TROUPE_RETURN_IF_ERROR(CheckActions(algorithm, group));
+  for (const AgentGroup& group : env.groups)
+    TROUPE_RETURN_IF_ERROR(CheckActions(algorithm, env, group));
   if (traits.mixing != Mixing::kNone && env.opposed) {
     return SettingError("algorithm.name", name, " trains all the agents as one team, and in ",
                         env.name, " they play against each other; use iql, maddpg or mappo");
@@ -97,9 +103,10 @@ absl::Status CheckSuitsGame(const v1::Config& config, const EnvSpec& env) {
                         "'s may not; use coma");
   }
   if (RecordingOf(config).default_rewards && !env.Has(Ability::kDefaultActionRewards)) {
-    return SettingError("algorithm.advantage", env.name,
-                        " cannot say what a default action would have earned, as matrix games and "
-                        "MPE's tasks without speech can; use coma, which learns that");
+    return SettingError(
+        "algorithm.advantage", env.name,
+        " cannot say what a default action would have earned, as matrix games and "
+        "MPE's tasks without speech can; with discrete actions, coma learns that instead");
   }
   return absl::OkStatus();
 }

@@ -188,6 +188,8 @@ NetworkShape HypernetworkShape(const RunPlan& plan) {
   v1::ModelConfig model = FeedForward(plan);
   model.clear_hidden();
   model.add_hidden(algorithm.hypernetwork_size());
+  // With ReLU the mixer's weights grow without bound away from the data, and values run away.
+  model.set_activation(v1::ACTIVATION_TANH);
   return MakeShape(model, CriticInput(plan, nullptr),
                    (plan.env.agent_count() + 2) * algorithm.mixer_size() + 1);
 }
@@ -198,7 +200,7 @@ NetworkShape ActionCriticShape(const RunPlan& plan, const PolicySpec& policy) {
 
 NetworkShape CounterfactualShape(const RunPlan& plan, const PolicySpec& policy) {
   return MakeShape(FeedForward(plan), WithActions(AgentSpecific(plan, policy), plan),
-                   plan.env.groups[policy.group].action.logits());
+                   plan.env.groups[policy.group].action.logits() + 1);
 }
 
 absl::Status CheckNetworks(const RunPlan& plan) {

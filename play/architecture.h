@@ -46,7 +46,7 @@ NetworkShape HypernetworkShape(const RunPlan& plan);
 // MADDPG's. It reads everyone's actions too, and has an output for each of the policy's agents.
 NetworkShape ActionCriticShape(const RunPlan& plan, const PolicySpec& policy);
 // COMA's. It reads an agent's observation first, and the others' actions and its id last. It has an
-// output for each of that agent's choices.
+// output for each of that agent's choices, and one that is added to them all.
 NetworkShape CounterfactualShape(const RunPlan& plan, const PolicySpec& policy);
 
 // Refuses convolutions that do not fit, and networks that are too large, with a SettingError.

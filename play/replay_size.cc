@@ -37,18 +37,24 @@ absl::Status CheckReplay(const RunPlan& plan) {
                         row_bytes, " bytes, and may warm up on ", most,
                         " at most; lower algorithm.replay.warmup_steps, or raise ", bound);
   }
-  constexpr double kMostDrawn = 1 << 27;
-  const v1::ModelConfig& model = plan.config.model();
-  const double drawn =
-      std::ceil(algorithm.updates_per_step() * static_cast<double>(plan.round_steps())) *
-      algorithm.batch_size() * (model.recurrent() ? model.chunk_length() : 1) *
-      plan.env.agent_count();
-  if (drawn > kMostDrawn) {
-    return SettingError(
-        "algorithm.updates_per_step", "a round's updates would draw ", drawn,
-        " decisions, and the limit is ", kMostDrawn,
-        "; lower algorithm.updates_per_step, algorithm.batch_size or rollout.length");
+  const auto steps = static_cast<double>(plan.total_rounds() * plan.round_steps());
+  if (steps <= replay.warmup_steps() ||
+      (steps - replay.warmup_steps()) * algorithm.updates_per_step() < 1) {
+    return SettingError("total_steps", "a run of ", steps,
+                        " env steps would end before its first update; raise total_steps or "
+                        "algorithm.updates_per_step, or lower algorithm.replay.warmup_steps");
   }
+
+  const v1::ModelConfig& model = plan.config.model();
+  constexpr double kMostMinibatchBytes = int64_t{2} << 30;
+  if (const double bytes = 1.0 * static_cast<double>(row_bytes) * algorithm.batch_size() *
+                           (model.recurrent() ? model.chunk_length() + algorithm.n_step() : 1);
+      bytes > kMostMinibatchBytes) {
+    return SettingError("algorithm.batch_size", "a minibatch would take ",
+                        std::llround(bytes) >> 20, " MiB, and the limit is ",
+                        std::llround(kMostMinibatchBytes) >> 20, "; lower algorithm.batch_size");
+  }
+
   return absl::OkStatus();
 }
 

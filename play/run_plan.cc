@@ -67,6 +67,7 @@ std::vector<Condition> Conditions(const RunPlan& plan, const v1::Config& given) 
       plan.env.groups, [](const auto& group) { return group.action.continuous(); });
   const bool discrete = std::ranges::any_of(
       plan.env.groups, [](const auto& group) { return group.action.parts() > 0; });
+  const bool has_hidden = !model.hidden().empty();
   const bool python = IsInPython(env.name());
   const auto for_python = [&](const char* name, bool set) {
     return Condition{"env", name, set, python, "the environment is in Python"};
@@ -90,7 +91,8 @@ std::vector<Condition> Conditions(const RunPlan& plan, const v1::Config& given) 
       {"model", "convolutions", model.convolutions_size() > 0,
        has_grid && model.encoder() != v1::ENCODER_FLAT,
        "an observation or the state has a grid, and model.encoder is not flat"},
-      {"model", "layer_norm", model.has_layer_norm(), !model.hidden().empty() || model.recurrent(),
+      {"model", "layer_norm", model.has_layer_norm(),
+       has_hidden || model.recurrent() || TraitsOf(algorithm).mixing == Mixing::kMonotonic,
        "there are hidden layers"},
       {"model", "initial_log_std", model.has_initial_log_std(), continuous && !Replays(algorithm),
        "actions are continuous, and the algorithm is mappo or ippo"},
@@ -98,8 +100,7 @@ std::vector<Condition> Conditions(const RunPlan& plan, const v1::Config& given) 
        "actions are continuous"},
       {"algorithm", "gumbel_temperature", algorithm.has_gumbel_temperature(), discrete,
        "actions are discrete"},
-      {"model", "activation", model.has_activation(), !model.hidden().empty(),
-       "there are hidden layers"},
+      {"model", "activation", model.has_activation(), has_hidden, "there are hidden layers"},
       {"algorithm", "critic_input", algorithm.has_critic_input(),
        python || plan.env.state.size() > 0 ||
            algorithm.critic_input() == v1::CRITIC_INPUT_AGENT_SPECIFIC,

@@ -88,7 +88,7 @@ def learning() -> list[timeseries.Panel]:
             {"{{metric}}": learner("episode_metric")},
             span=12,
         ),
-        by_network("Losses", "Per sample, in the last epoch.", "policy_loss", "value_loss"),
+        by_network("Losses", "Per sample, at the end of an update.", "policy_loss", "value_loss"),
         by_network("Entropy", "A sudden fall means that exploration has stopped.", "entropy"),
         by_network(
             "KL divergence",
@@ -100,6 +100,20 @@ def learning() -> list[timeseries.Panel]:
             "Near 1 the critic predicts well. Near 0 it has learnt nothing.",
             "explained_variance",
         ),
+        by_network(
+            "Values",
+            "With a replay: the mean of the actions drawn. If it rises while the return falls, "
+            "lower target_rate or gamma.",
+            "value_mean",
+            span=8,
+        ),
+        by_network(
+            "Exploration",
+            "With a replay: the chance of a random action, or its noise.",
+            "exploration",
+            span=8,
+        ),
+        by_network("Replay", "The env steps that it holds.", "replay_steps", span=8),
     ]
 
 

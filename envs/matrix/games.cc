@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_format.h"
+#include "core/setting_error.h"
 #include "core/status.h"
 #include "envs/matrix/matrix_env.h"
 #include "envs/matrix/payoff_table.h"
@@ -16,6 +17,9 @@ template <typename Rules, typename... Params>
 MadeEnvironment Make(std::string_view name, std::string_view params, Rules rules, Params... own) {
   v1::MatrixParams common;
   TROUPE_ASSIGN_OR_RETURN(std::string resolved, BindParams(params, {&own..., &common}));
+  if (common.has_observe_actions() && common.max_cycles() == 1)
+    return SettingError("env.params.observe_actions",
+                        "observe_actions has no effect unless max_cycles is above 1; remove it");
   TROUPE_ASSIGN_OR_RETURN(Game game, absl::StatusOr<Game>(rules(own...)));
   return MakeMatrixEnv(name, std::move(resolved), common, std::move(game));
 }

@@ -17,7 +17,7 @@ class MatrixEnv : public Environment {
         players_(static_cast<int>(game_.actions.size())),
         all_actions_(std::reduce(game_.actions.begin(), game_.actions.end())),
         max_cycles_(params.max_cycles()),
-        shows_play_(max_cycles_ > 1 && params.observe_actions()),
+        shows_play_(max_cycles_ > 1 && (!params.has_observe_actions() || params.observe_actions())),
         play_(players_),
         payoffs_(players_) {
     spec_.version = "1";

@@ -81,9 +81,10 @@ void Lidar::Scan(Vec2 origin, absl::Span<const Vec2> discs, double radius, float
 }
 
 int Scattering::capacity() const {
-  // Discs that are dropped at random jam when they cover 55% of a plane.
-  const double area = (2 * extent.x + spacing) * (2 * extent.y + spacing);
-  return static_cast<int>(std::min(1e6, 0.4 * area / (std::numbers::pi * spacing * spacing / 4)));
+  // Points that are dropped at random jam at 0.70 for each square of `spacing`, and on a line at
+  // 0.75 for each length of it.
+  const auto places = [this](double half) { return std::max(1.0, 2 * half / spacing + 0.5); };
+  return static_cast<int>(std::min(1e6, 0.5 * places(extent.x) * places(extent.y)));
 }
 
 void Scattering::Place(absl::Span<Vec2> points, size_t first, RandomStream& random) const {

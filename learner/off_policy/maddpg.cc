@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "learner/off_policy/off_policy.h"
+#include "learner/schedule.h"
 #include "learner/tensors/heads.h"
 #include "play/architecture.h"
 
@@ -16,9 +17,7 @@ class Maddpg : public OffPolicy {
  public:
   Maddpg(const RunPlan& plan, std::unique_ptr<Compute> compute)
       : OffPolicy(plan, std::move(compute)), twins_(config().twin_critics() ? 2 : 1) {
-    Phase of_critics{.learning_rate = config().has_critic_learning_rate()
-                                          ? config().critic_learning_rate()
-                                          : config().learning_rate(),
+    Phase of_critics{.learning_rate = CriticLearningRate(config()),
                      .loss = std::bind_front(&Maddpg::CriticLoss, this)};
     Phase of_policies{.networks = policies_,
                       .learning_rate = config().learning_rate(),
@@ -48,9 +47,7 @@ class Maddpg : public OffPolicy {
 
   // Q_i(s, a) -> r_i + gamma Q_i'(s', a'), where a' is what the target policies do.
   Lesson Study(const Experience& experience) const override {
-    // At a time limit nobody is active, but those who bootstrap would have been.
-    const Tensor acting =
-        experience.discount.sign().clamp_min_(experience.next_frames.active().to(at::kFloat));
+    const Tensor acting = experience.ActingNext();
     std::vector<Tensor> next = {experience.next_frames.Global()};
     for (size_t p = 0; const PolicySpec& policy : plan_.policies) {
       const Tensor actions =
@@ -167,7 +164,11 @@ class Maddpg : public OffPolicy {
     if (SpaceOf(policy).parts() == 0) return {};
     const Tensor uniform =
         SelectAgents(noise, policy.agents).narrow(2, 0, SpaceOf(policy).logits()).flatten(0, 1);
-    return Masked(uniform.contiguous().log().neg_().log_().neg_(), frames.ActionMasks(policy));
+    const Tensor gumbel = uniform.contiguous().log().neg_().log_().neg_();
+    const Tensor legal = frames.ActionMasks(policy);
+    // Small enough to leave one greatest choice even if none is legal, as in some final frames.
+    constexpr double kHandicap = 1e4;
+    return legal.defined() ? gumbel.sub_(legal.eq(0).to(at::kFloat), kHandicap) : gumbel;
   }
 
   // A discrete part is a sample, which is relaxed by the Gumbel-softmax (Jang et al., 2017).
@@ -193,7 +194,8 @@ class Maddpg : public OffPolicy {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Algorithm>> MakeMaddpg(const RunPlan& plan) {
-  return OffPolicy::Make<Maddpg>(plan);
+  return MakeOnDevice(
+      plan, [&](auto compute) { return std::make_unique<Maddpg>(plan, std::move(compute)); });
 }
 
 }  // namespace troupe

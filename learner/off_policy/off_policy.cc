@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/status.h"
 #include "learner/schedule.h"
 #include "learner/tensors/value_error.h"
 #include "play/architecture.h"
@@ -138,9 +139,10 @@ void OffPolicy::Descend(Course& course) {
   // Targets move between lessons. These are long enough to share out LibTorch's cost per operation,
   // and short beside the time that a target takes to follow.
   constexpr int64_t kRows = 2048;
-  const int64_t length =
-      std::max<int64_t>(1, std::min<int64_t>(kRows / (Heft() * config().batch_size()),
-                                             std::llround(0.1 / config().target_rate())));
+  constexpr double kShareOfFollowing = 0.1;
+  const int64_t length = std::max<int64_t>(
+      1, std::min<int64_t>(kRows / (Heft() * config().batch_size()),
+                           std::llround(kShareOfFollowing / config().target_rate())));
   const auto study = [&](int64_t first) {
     return DrawAndStudy(first, std::min(length, course.steps - first), course);
   };
@@ -233,7 +235,12 @@ Tensor OffPolicy::Step(const Phase& phase, const Course& course, bool measure) {
 
 int64_t OffPolicy::Heft() const {
   int64_t heft = 1;
-  for (const Tracked& network : networks_) heft = std::max(heft, network.trainee().heft());
+  for (const Tracked& network : networks_) {
+    // Unlike those of a batch, its inputs are gathered for each draw.
+    constexpr int64_t kOrdinaryInputs = 256;
+    const Trainee& trainee = network.trainee();
+    heft = std::max({heft, trainee.heft(), trainee.network().shape().inputs / kOrdinaryInputs});
+  }
   return heft * replay_.shape().reach() * replay_.shape().agents;
 }
 

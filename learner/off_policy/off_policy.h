@@ -9,7 +9,6 @@
 #include <utility>
 #include <vector>
 
-#include "core/status.h"
 #include "learner/algorithm.h"
 #include "learner/off_policy/lesson.h"
 #include "learner/off_policy/reward_scale.h"
@@ -22,18 +21,6 @@ namespace troupe {
 // few at a time. While those are taken, the lesson for the next few is studied beside them.
 class OffPolicy : public Algorithm {
  public:
-  // For a subclass that is constructed as this is.
-  template <typename Type>
-  static absl::StatusOr<std::unique_ptr<Algorithm>> Make(const RunPlan& plan) {
-    std::unique_ptr<Algorithm> algorithm;
-    TROUPE_RETURN_IF_ERROR(CatchTorchErrors([&]() -> absl::Status {
-      TROUPE_ASSIGN_OR_RETURN(std::unique_ptr<Compute> compute, Compute::Open(plan.config));
-      algorithm = std::make_unique<Type>(plan, std::move(compute));
-      return absl::OkStatus();
-    }));
-    return algorithm;
-  }
-
   std::string device() const override { return compute_->Describe(); }
   std::pmr::memory_resource* batch_memory() override { return compute_->host_memory(); }
   absl::StatusOr<Update> Prepare(const Batch& batch, int64_t round) override;

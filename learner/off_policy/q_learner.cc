@@ -62,7 +62,7 @@ class QLearner : public OffPolicy {
       } else {
         // Those who are absent count as 0.
         part.aim.weights = own(experience.present);
-        next_values.push_back(next * own(experience.discount).sign());
+        next_values.push_back(next * own(experience.ActingNext()));
       }
     }
     if (mixing_ == Mixing::kNone) return lesson;
@@ -148,7 +148,8 @@ class QLearner : public OffPolicy {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Algorithm>> MakeQLearner(const RunPlan& plan) {
-  return OffPolicy::Make<QLearner>(plan);
+  return MakeOnDevice(
+      plan, [&](auto compute) { return std::make_unique<QLearner>(plan, std::move(compute)); });
 }
 
 }  // namespace troupe

@@ -16,10 +16,11 @@ void Tracked::Observe(const DeviceBatch& batch, int64_t gradient_steps) {
   if (!trainee_.standardizes()) return;
   const Tensor& closed = batch.links.closed;
   if (policy_ != nullptr) {
-    trainee_.Observe(batch.frames.Inputs(*policy_),
-                     SelectAgents(closed, policy_->agents).reshape({1, -1}), gradient_steps);
+    trainee_.Observe(
+        {{batch.frames.Inputs(*policy_), SelectAgents(closed, policy_->agents).reshape({1, -1})}},
+        gradient_steps);
   } else {
-    trainee_.Observe(batch.frames.Global(), closed.amax(1).unsqueeze(0), gradient_steps);
+    trainee_.Observe({{batch.frames.Global(), closed.amax(1).unsqueeze(0)}}, gradient_steps);
   }
   target_.narrow(0, 0, trainee_.moment_count())
       .copy_(parameters().narrow(0, 0, trainee_.moment_count()));

@@ -43,11 +43,9 @@ CounterfactualCritic::Lesson CounterfactualCritic::Prepare(const Batch& batch,
 Tensor CounterfactualCritic::Learn(const Lesson& lesson, const Tensor& estimates,
                                    double learning_rate, double share) {
   if (lesson.itinerary.samples == 0) return estimates.new_full({std::ssize(quantities())}, NAN);
-  if (trainee_.standardizes()) {
-    const Tensor seen =
-        at::cat({lesson.observations, lesson.global.repeat_interleave(policy_.size(), 0)}, 1);
-    trainee_.Observe(seen, lesson.closed, trainee_.gradient_steps());
-  }
+  const Tensor any_closed = lesson.closed.view({1, -1, policy_.size()}).amax(2);
+  trainee_.Observe({{lesson.observations, lesson.closed}, {lesson.global, any_closed}},
+                   trainee_.gradient_steps());
   Tensor targets = estimates.reshape({1, -1});
   const Moments moments = WeightedMoments(targets, lesson.closed);
   if (plan_.config.algorithm().normalize_values())
@@ -65,16 +63,15 @@ Tensor CounterfactualCritic::Learn(const Lesson& lesson, const Tensor& estimates
   return trainee_.Learn(lesson.itinerary, loss, learning_rate, share);
 }
 
-Tensor CounterfactualCritic::Advantages(const Lesson& lesson, const Tensor& probabilities) const {
+Tensor CounterfactualCritic::Advantages(const Lesson& lesson, const Tensor& estimates,
+                                        const Tensor& probabilities) const {
   const Tensor values = trainee_.Predict(lesson.actions.size(1), [&](int64_t first, int64_t count) {
     const Tensor samples =
         at::arange(first, first + count, at::device(compute_.device()).dtype(at::kInt));
     return Values(trainee_.parameters(), lesson, samples);
   });
   const Tensor baseline = (values * probabilities).sum(0, /*keepdim=*/true);
-  return ((OfActions(space(), values, lesson.actions) - baseline) * normalizer_.Deviation() *
-          lesson.closed)
-      .view({-1, policy_.size()});
+  return estimates - (baseline * normalizer_.Deviation() * lesson.closed).view_as(estimates);
 }
 
 void CounterfactualCritic::Register(State& state) const {
@@ -91,7 +88,9 @@ Tensor CounterfactualCritic::Values(const Tensor& parameters, const Lesson& less
                lesson.joint.index_select(0, rows).mul_(others_.index_select(0, ids)),
                at::eye(policy_.size(), others_.options()).index_select(0, ids)},
               1);
-  return trainee_.network().Forward(parameters, inputs);
+  const std::vector<Tensor> outputs =
+      trainee_.network().Forward(parameters, inputs).split(space().logits());
+  return outputs[0] + outputs[1] / space().parts();
 }
 
 }  // namespace troupe

@@ -14,7 +14,7 @@
 namespace troupe {
 
 // For each choice of one of a policy's agents, with everyone else's actions as they were, it
-// predicts Q(s, u) - V(s). V cancels in the advantage, and taking it out leaves GAE's estimates as
+// predicts Q(s, u) - V(s). Taking V out leaves GAE's estimates as
 // the targets, which need no next joint action.
 class CounterfactualCritic {
  public:
@@ -40,9 +40,10 @@ class CounterfactualCritic {
   // `estimates` are GAE's, as [row][agent id]. Returns quantities(), or NaNs without transitions.
   Tensor Learn(const Lesson& lesson, const Tensor& estimates, double learning_rate, double share);
 
-  // Q(s, u) less its mean over the agent's own choices, whose `probabilities` are [choice][sample].
-  // As [row][agent id].
-  Tensor Advantages(const Lesson& lesson, const Tensor& probabilities) const;
+  // `estimates`, less the mean value of the agent's own choices, whose `probabilities` are
+  // [choice][sample]. The paper starts from the critic's Q(s, u) instead, and so inherits its bias.
+  Tensor Advantages(const Lesson& lesson, const Tensor& estimates,
+                    const Tensor& probabilities) const;
 
   void Register(State& state) const;
 

@@ -67,7 +67,7 @@ Critic::Lesson Critic::Prepare(const Batch& batch, const DeviceBatch& tensors,
 
 Critic::Appraisal Critic::Appraise(const Lesson& lesson) {
   if (trainee_.standardizes())
-    trainee_.Observe(lesson.inputs, ByOutput(lesson.links.closed).amax(0, /*keepdim=*/true),
+    trainee_.Observe({{lesson.inputs, ByOutput(lesson.links.closed).amax(0, /*keepdim=*/true)}},
                      trainee_.gradient_steps());
   const Tensor predictions = Predict(lesson);
   const v1::AlgorithmConfig& config = plan_.config.algorithm();

@@ -95,8 +95,7 @@ class Ppo : public Algorithm {
     const v1::AlgorithmConfig& config = plan_.config.algorithm();
     const double decay = Remaining(config.learning_rate_schedule(), lessons.progress);
     const double policy_rate = decay * config.learning_rate();
-    const double critic_rate =
-        config.has_critic_learning_rate() ? decay * config.critic_learning_rate() : policy_rate;
+    const double critic_rate = decay * CriticLearningRate(config);
     const double entropy_weight =
         config.entropy_weight() * Remaining(config.entropy_schedule(), lessons.progress);
 
@@ -124,7 +123,7 @@ class Ppo : public Algorithm {
         CounterfactualCritic& critic = counterfactuals_[n];
         statistics[work.size() + n] =
             critic.Learn(lessons.counterfactuals[n], advantages, critic_rate, share);
-        advantages = critic.Advantages(lessons.counterfactuals[n],
+        advantages = critic.Advantages(lessons.counterfactuals[n], advantages,
                                        policies_[n].Probabilities(lessons.policies[n]));
       }
       statistics[n] =
@@ -162,14 +161,10 @@ class Ppo : public Algorithm {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Algorithm>> MakePpo(const RunPlan& plan) {
-  std::unique_ptr<Algorithm> algorithm;
-  TROUPE_RETURN_IF_ERROR(CatchTorchErrors([&]() -> absl::Status {
-    TROUPE_ASSIGN_OR_RETURN(std::unique_ptr<Compute> compute, Compute::Open(plan.config));
+  return MakeOnDevice(plan, [&](std::unique_ptr<Compute> compute) -> MadeAlgorithm {
     TROUPE_ASSIGN_OR_RETURN(Extensions extensions, Extensions::Make(plan));
-    algorithm = std::make_unique<Ppo>(plan, std::move(extensions), std::move(compute));
-    return absl::OkStatus();
-  }));
-  return algorithm;
+    return std::make_unique<Ppo>(plan, std::move(extensions), std::move(compute));
+  });
 }
 
 }  // namespace troupe

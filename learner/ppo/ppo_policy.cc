@@ -79,7 +79,7 @@ Tensor PpoPolicy::Learn(const Lesson& lesson, const Tensor& advantages, double l
   };
   Tensor statistics = trainee_.Learn(lesson.itinerary, loss, learning_rate, share);
   // Only now, so that the ratios start from the inputs that the actors had.
-  trainee_.Observe(lesson.observations, lesson.closed, trainee_.gradient_steps());
+  trainee_.Observe({{lesson.observations, lesson.closed}}, trainee_.gradient_steps());
   return statistics;
 }
 

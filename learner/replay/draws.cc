@@ -31,7 +31,8 @@ class Walk {
     rows_[0] = first;
     hops_ = 0;
     // Agents who act together, and next at different times, take turns at being followed.
-    if (!Hop(/*leader=*/0)) Hop(random.Below(agents_));
+    const bool together = Hop(/*leader=*/0);
+    if (!together) Hop(/*leader=*/random.Below(agents_));
     for (hops_ = 1; hops_ < most_hops_ && PartyGoesOn() && Hop(/*leader=*/0);) ++hops_;
   }
 
@@ -102,10 +103,10 @@ void WriteTransition(const Walk& walk, const DrawShape& shape, float gamma, int 
 void DrawMinibatch(const Ledger& ledger, const DrawShape& shape, double gamma, double correction,
                    RandomStream random, const DrawArrays& out) {
   // Rows first, so that their cache misses overlap.
-  double least_priority = INFINITY;
+
   for (int64_t draw = 0; draw < shape.draws; ++draw) {
     const int32_t row = out.chain[draw * shape.reach()] = ledger.Draw(random);
-    least_priority = std::min(least_priority, ledger.PriorityOf(row));
+
     for (const Column& column : ledger.links().columns())
       __builtin_prefetch(column.Row<std::byte>(row));
   }
@@ -116,9 +117,14 @@ void DrawMinibatch(const Ledger& ledger, const DrawShape& shape, double gamma, d
     for (int step = 1; step < shape.reach(); ++step) chain[step] = walk.row(step);
     for (int step = 0; step < shape.span; ++step)
       WriteTransition(walk, shape, static_cast<float>(gamma), step, draw, out);
-    const double ratio = least_priority / ledger.PriorityOf(chain[0]);
-    std::fill_n(out.weight + draw * shape.span, shape.span,
-                ratio == 1 ? 1 : static_cast<float>(std::pow(ratio, correction)));
+    const double favour = ledger.Favour(chain[0]);
+    const auto weight = static_cast<float>(favour == 1 ? 1 : std::pow(favour, -correction));
+    // A sequence from an opening also stands for those that would have begun before it, so that
+    // every transition counts the same.
+    const bool opening = shape.span > 1 && ledger.IsOpening(chain[0]);
+    for (int step = 0; step < shape.span; ++step)
+      out.weight[draw * shape.span + step] =
+          weight * static_cast<float>(opening ? shape.span - step : 1);
   }
 }
 

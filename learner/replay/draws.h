@@ -27,7 +27,7 @@ struct DrawArrays {
   float* present;
   float* reward;    // discounted, and summed over the n steps
   float* discount;  // of the value at `next`
-  float* weight;    // [draw][span]: at most 1, against the bias of priorities
+  float* weight;    // [draw][span]: against the bias of priorities and of sequences
 };
 
 // A draw follows a party: the agents whose transitions start at one row and lead to one row. It

@@ -34,6 +34,11 @@ struct Experience {
   Experience(const RunPlan& plan, const Ring& ring, const Drawn& drawn, int64_t first,
              int64_t count);
 
+  // [row][agent]: 1 for those who act at the next frame, or would have but for a time limit.
+  Tensor ActingNext() const {
+    return discount.sign().clamp_min_(next_frames.active().to(at::kFloat));
+  }
+
   FrameTensors frames;  // [row]
   FrameTensors next_frames;
   DecisionTensors decisions;

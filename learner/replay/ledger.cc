@@ -33,6 +33,7 @@ std::vector<bool> Finals(const Batch& batch) {
 Ledger::Ledger(const EnvSpec& spec, int64_t capacity, std::optional<double> exponent)
     : agents_(spec.agent_count()),
       links_(spec, std::pmr::get_default_resource()),
+      followed_(capacity),
       exponent_(exponent.value_or(0)) {
   links_.Resize(capacity);
   if (exponent) priorities_.emplace(capacity);
@@ -93,6 +94,7 @@ std::vector<absl::Span<std::byte>> Ledger::Blocks() {
   for (Column& column : links_.columns())
     blocks.push_back(column.bytes().first(rows_in_use() * column.row_bytes()));
   if (priorities_) {
+    blocks.emplace_back(reinterpret_cast<std::byte*>(&greatest_priority_), sizeof(double));
     blocks.emplace_back(reinterpret_cast<std::byte*>(priorities_->leaves().data()),
                         rows_in_use() * sizeof(double));
   }
@@ -106,21 +108,25 @@ void Ledger::Clear(int64_t added) {
   steps_ = 0;
   greatest_priority_ = 1;
   serials_.clear();
+  followed_.assign(capacity(), false);
 }
 
 bool Ledger::Recount() {
+  const auto is_priority = [](double value) { return value > 0 && std::isfinite(value); };
   for (int32_t row = 0; row < rows_in_use(); ++row) {
-    for (const int32_t next : absl::MakeSpan(links_.next_frame().Row<int32_t>(row), agents_)) {
+    for (int64_t agent = 0; agent < agents_; ++agent) {
+      const int32_t next = links_.next_frame().Row<int32_t>(row)[agent];
       if (next < 0 || next >= rows_in_use()) return false;
+      if (links_.link().Row<Link>(row)[agent] == Link::kNext) followed_[next] = true;
     }
     steps_ += IsStep(row) ? 1 : 0;
-    greatest_priority_ = std::max(greatest_priority_, PriorityOf(row));
-    if (priorities_ && (IsStep(row) ? !std::isnormal(PriorityOf(row)) || PriorityOf(row) < 0
-                                    : PriorityOf(row) != 0))
+
+    if (priorities_ &&
+        !(IsStep(row) ? is_priority(priorities_->of(row)) : priorities_->of(row) == 0))
       return false;
   }
   if (priorities_) priorities_->Rebuild();
-  return true;
+  return is_priority(greatest_priority_);
 }
 
 bool Ledger::IsStep(int64_t row) const {
@@ -135,6 +141,7 @@ int64_t Ledger::Claim() {
     links_.ZeroRows(row, 1);
     if (priorities_) priorities_->Set(row, 0);
   }
+  followed_[added_ % capacity()] = false;
   return added_++;
 }
 
@@ -151,6 +158,7 @@ void Ledger::CopyLinks(const Links& from, int64_t row, absl::Span<const int64_t>
                              ? to
                              : serials[from.next_frame().Row<int32_t>(row)[agent]] % capacity();
     links_.next_frame().Row<int32_t>(to)[agent] = static_cast<int32_t>(next);
+    if (link == Link::kNext) followed_[next] = true;
   }
   if (was_step || !IsStep(to)) return;
   ++steps_;

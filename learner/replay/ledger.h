@@ -47,8 +47,13 @@ class Ledger {
 
   // One of steps(), of which there must be some.
   int32_t Draw(RandomStream& random) const;
-  // What its chance of a draw is proportional to.
-  double PriorityOf(int32_t row) const { return priorities_ ? priorities_->of(row) : 1; }
+  // Its chance of a draw, over that of the average step.
+  double Favour(int32_t row) const {
+    return priorities_ ? priorities_->of(row) * static_cast<double>(steps_) / priorities_->total()
+                       : 1;
+  }
+  // Whether no transition goes on to this row, as at the start of an episode.
+  bool IsOpening(int32_t row) const { return !followed_[row]; }
   void NoteError(int32_t row, double error);
 
   // To save it: the rows ever added, and the memory that holds the rest. To load it, Clear gives
@@ -69,6 +74,7 @@ class Ledger {
 
   int64_t agents_;
   Links links_;
+  std::vector<bool> followed_;
   std::optional<Priorities> priorities_;
   double exponent_;
   double greatest_priority_ = 1;  // which a new step starts with

@@ -9,7 +9,7 @@ void Priorities::Set(int64_t row, double priority) {
 }
 
 int64_t Priorities::Find(double uniform) const {
-  double mass = uniform * tree_[1];
+  double mass = uniform * total();
   int64_t node = 1;
   while (node < rows_) {
     node *= 2;

@@ -14,6 +14,7 @@ class Priorities {
   explicit Priorities(int64_t rows) : rows_(rows), tree_(2 * rows) {}
 
   double of(int64_t row) const { return tree_[rows_ + row]; }
+  double total() const { return tree_[1]; }
   void Set(int64_t row, double priority);
 
   // `uniform` is in [0, 1). Some priority must be above 0, and the row's is.

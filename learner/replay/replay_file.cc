@@ -1,18 +1,18 @@
 #include "learner/replay/replay_file.h"
 
+#include <array>
 #include <fstream>
 #include <string_view>
 
 #include "absl/crc/crc32c.h"
+#include "absl/strings/escaping.h"
 #include "core/run_directory.h"
 #include "core/status.h"
 
 namespace troupe {
 namespace {
 
-std::string FirstLine(const std::string& label) {
-  return absl::StrCat("troupe replay, format ", kFormatVersion, ": ", label, "\n");
-}
+std::string Opening() { return absl::StrCat("troupe replay, format ", kFormatVersion, ": "); }
 
 template <typename T>
 std::string_view TextOf(T* data, size_t count = 1) {
@@ -23,7 +23,7 @@ std::string_view TextOf(T* data, size_t count = 1) {
 
 absl::Status WriteReplayFile(const Path& path, const std::string& label, int64_t count,
                              const Blocks& blocks) {
-  const std::string line = FirstLine(label);
+  const std::string line = Opening() + label + "\n";
   std::vector<std::string_view> parts = {line, TextOf(&count)};
   for (const absl::Span<std::byte> block : blocks)
     parts.push_back(TextOf(block.data(), block.size()));
@@ -43,14 +43,18 @@ absl::Status ReadReplayFile(const Path& path, const std::string& label,
     checksum = absl::ExtendCrc32c(checksum, TextOf(data, count));
   };
 
-  std::string line = FirstLine(label);
+  std::array<char, 256> start{};
+  file.getline(start.data(), start.size());
+  const std::string line = start.data();
+  checksum = absl::ComputeCrc32c(line + "\n");
   int64_t count = 0;
-  read(line.data(), line.size());
   read(&count, 1);
-  if (!file || count < 0) return absl::DataLossError("it is damaged");
-  if (line != FirstLine(label))
+  if (!file || count < 0 || !line.starts_with(Opening()))
+    return absl::DataLossError("it is damaged");
+  if (line != Opening() + label)
     return absl::FailedPreconditionError(
-        "it is from an earlier stop, or for a replay of another size");
+        absl::StrCat("it is \"", absl::CHexEscape(line.substr(Opening().size())),
+                     "\", and this run is \"", label, "\""));
   for (const absl::Span<std::byte> block : blocks(count)) read(block.data(), block.size());
   const absl::crc32c_t found = checksum;
   absl::crc32c_t stored{0};

@@ -10,7 +10,7 @@
 #include "absl/strings/match.h"
 #include "core/log.h"
 #include "core/status.h"
-#include "learner/algorithm.h"
+
 #include "learner/tensors/devices.h"
 
 namespace troupe {
@@ -66,6 +66,17 @@ void Compute::ForEachChunk(int64_t rows, int64_t heft, int shard, int shards,
     if (const int64_t count = start(index + 1) - start(index); count > 0)
       chunk(start(index), count);
   }
+}
+
+MadeAlgorithm MakeOnDevice(const RunPlan& plan,
+                           absl::FunctionRef<MadeAlgorithm(std::unique_ptr<Compute>)> make) {
+  std::unique_ptr<Algorithm> algorithm;
+  TROUPE_RETURN_IF_ERROR(CatchTorchErrors([&]() -> absl::Status {
+    TROUPE_ASSIGN_OR_RETURN(std::unique_ptr<Compute> compute, Compute::Open(plan.config));
+    TROUPE_ASSIGN_OR_RETURN(algorithm, make(std::move(compute)));
+    return absl::OkStatus();
+  }));
+  return algorithm;
 }
 
 absl::Status CatchTorchErrors(absl::FunctionRef<absl::Status()> work) {

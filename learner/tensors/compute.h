@@ -11,6 +11,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "learner/algorithm.h"
 #include "learner/tensors/fused_dense.h"
 #include "learner/tensors/torch.h"
 #include "nn/network.h"
@@ -103,5 +104,11 @@ class Compute {
 
 // Runs `work`, and turns LibTorch's exceptions into a status.
 absl::Status CatchTorchErrors(absl::FunctionRef<absl::Status()> work);
+
+using MadeAlgorithm = absl::StatusOr<std::unique_ptr<Algorithm>>;
+
+// Opens the plan's device, and gives it to `make`.
+MadeAlgorithm MakeOnDevice(const RunPlan& plan,
+                           absl::FunctionRef<MadeAlgorithm(std::unique_ptr<Compute>)> make);
 
 }  // namespace troupe

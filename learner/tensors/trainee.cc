@@ -40,20 +40,26 @@ Itinerary Trainee::Plan(const std::vector<int32_t>& samples, const Succession& s
   return itinerary;
 }
 
-void Trainee::Observe(const Tensor& table, const Tensor& weight, int64_t steps) {
+void Trainee::Observe(absl::Span<const Sight> sights, int64_t steps) {
   const std::optional<Standardization> layer = network_.shape().Find<Standardization>();
   if (!layer || !inputs_) return;
-  const Tensor seen = table.narrow(0, 0, weight.size(1)).narrow(1, layer->first, layer->count);
+
   // A few columns at a time, for a table of bytes grows eightfold on the way.
   constexpr int64_t kBlockNumbers = int64_t{1} << 24;
   std::vector<Tensor> means;
   std::vector<Tensor> variances;
-  for (const Tensor& block : seen.split(1 + kBlockNumbers / weight.size(1), 1)) {
-    const Moments moments = WeightedMoments(block.t(), weight);
-    means.push_back(moments.mean);
-    variances.push_back(moments.variance);
+  for (int64_t first = layer->first; const auto& [table, weight] : sights) {
+    const Tensor seen =
+        table.narrow(0, 0, weight.size(1))
+            .slice(1, std::max<int64_t>(first, 0), std::max<int64_t>(first + layer->count, 0));
+    first -= table.size(1);
+    for (const Tensor& block : seen.split(1 + kBlockNumbers / weight.size(1), 1)) {
+      const Moments moments = WeightedMoments(block.t(), weight);
+      means.push_back(moments.mean);
+      variances.push_back(moments.variance);
+    }
   }
-  inputs_->Update({at::cat(means), at::cat(variances)}, weight, steps);
+  inputs_->Update({at::cat(means), at::cat(variances)}, sights.front().weight, steps);
   // It is the first layer.
   parameters()
       .narrow(0, 0, moment_count())

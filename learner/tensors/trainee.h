@@ -41,10 +41,14 @@ class Trainee {
   Itinerary Plan(const std::vector<int32_t>& samples, const Succession& succession,
                  RandomStream random) const;
 
-  // Moves the network's standardisation, if it has one, towards the rows of `table` whose `weight`,
-  // which is [1][row], is 1.
-  // `steps` is how many gradient steps they stand for.
-  void Observe(const Tensor& table, const Tensor& weight, int64_t steps);
+  // Some of the network's inputs: the rows of `table` whose `weight`, which is [1][row], is 1.
+  struct Sight {
+    Tensor table;
+    Tensor weight;
+  };
+  // Moves the network's standardisation, if it has one, towards inputs whose columns are those of
+  // `sights` in turn. They stand for that many gradient `steps`.
+  void Observe(absl::Span<const Sight> sights, int64_t steps);
   // The parameters that Observe sets.
   int64_t moment_count() const;
 

@@ -36,6 +36,13 @@ class Seat:
         self.write_mask = mask_writer(self.mask, f"the action mask of {key}")
         self.action = action_reader(group.layout["action"], self.numbers)
 
+    def show(self, observation: Any, info: Any) -> None:
+        self.write_observation(observation)
+        if self.mask_is_observed:
+            self.write_mask(observation.get(MASK_KEY))
+        elif self.takes_mask:
+            self.write_mask(info.get(MASK_KEY) if isinstance(info, Mapping) else None)
+
 
 class Seats(Dict[Any, Seat]):
     def __missing__(self, key: Any) -> Seat:
@@ -100,18 +107,14 @@ class Lane:
     def _ask(self, seat: Seat, observation: Any, info: Any) -> None:
         """Has an agent act next."""
         self.active[seat.index] = 1
-        seat.write_observation(observation)
-        if seat.mask_is_observed:
-            seat.write_mask(observation.get(MASK_KEY))
-        elif seat.takes_mask:
-            seat.write_mask(info.get(MASK_KEY) if isinstance(info, Mapping) else None)
+        seat.show(observation, info)
         if info:
             self._note(seat, info)
 
     def _dismiss(self, seat: Seat, ending: int, observation: Any, info: Any) -> None:
         self.exits[seat.index] = ending
         if ending == TRUNCATED and observation is not None:
-            seat.write_observation(observation)  # its value stands in for the rest
+            seat.show(observation, info)  # its value stands in for the rest
         if info:
             self._note(seat, info)
 

@@ -31,6 +31,17 @@ def dashboard_queries():
     return panels + [mark["expr"] for mark in board["annotations"]["list"]]
 
 
+def needs_replay(query):
+    return any(name in query for name in ("value_mean", "exploration", "replay_steps"))
+
+
+def wait_for_data(cluster, run, queries):
+    assert queries
+    for query in queries:
+        expression = query.replace("$run", run).replace("$__rate_interval", "10s")
+        wait_for(lambda expression=expression: any(map(math.isfinite, cluster.query(expression))))
+
+
 def test_the_dashboard_is_what_its_generator_writes():
     render = runpy.run_path(str(GRAFANA / "dashboard.py"))["render"]
     assert (GRAFANA / "troupe.json").read_text() == render()
@@ -92,9 +103,7 @@ def test_a_live_cluster_scales_fills_its_dashboard_and_gives_up_its_results(
     assert set(cluster.prometheus("label/actor/values")) <= {"0", "1", "2", "3"}
     assert cluster.prometheus("label/run/values") == ["spread_mappo"]
 
-    for query in dashboard_queries():
-        expression = query.replace("$run", "spread_mappo").replace("$__rate_interval", "10s")
-        wait_for(lambda expression=expression: any(map(math.isfinite, cluster.query(expression))))
+    wait_for_data(cluster, "spread_mappo", [q for q in dashboard_queries() if not needs_replay(q)])
     for service in ("learner", "actor", "monitor"):
         wait_for(lambda service=service: cluster.state(service)["Health"]["Status"] == "healthy")
         assert docker("exec", cluster.container(service), "id", "-u") == "10001\n"
@@ -107,6 +116,14 @@ def test_a_live_cluster_scales_fills_its_dashboard_and_gives_up_its_results(
         ("eval", "runs/spread_mappo"),
     ):
         subprocess.run([programs / "troupe", *command], cwd=tmp_path, check=True)
+
+
+def test_a_learner_that_replays_fills_its_panels_and_keeps_its_replay_through_a_restart(cluster):
+    cluster.up(actors=1, TROUPE_CONFIG="configs/spread_qmix.yaml", TROUPE_SET=ENDLESS)
+    wait_for_data(cluster, "spread_qmix", [q for q in dashboard_queries() if needs_replay(q)])
+    cluster.compose("restart", "learner")
+    wait_for(lambda: "resuming from step" in cluster.compose("logs", "learner"))
+    assert "replay.bin" not in cluster.compose("logs", "learner")
 
 
 def test_a_finished_run_stays_down_while_its_dashboards_stay_up(cluster):

@@ -100,7 +100,12 @@ TEST(Config, RefusesACombinationThatCannotWorkWithTheReason) {
       {"matrix/climbing", "{name: iql, replay: {steps: 900}}", "raise algorithm.replay.steps"},
       {"mpe/simple_spread", "{name: iql, replay: {megabytes: 1}}",
        "raise algorithm.replay.megabytes"},
-      {"matrix/climbing", "{name: iql, updates_per_step: 64, batch_size: 1e6}", "would draw"},
+      {"mpe/simple_spread, params: {N: 50}", "{name: iql, batch_size: 1e6}",
+       "lower algorithm.batch_size"},
+      {"matrix/climbing", "{name: iql}\ntotal_steps: 3000", "before its first update"},
+      {"matrix/climbing, params: {observe_actions: no}", "{name: iql}",
+       "unless max_cycles is above 1"},
+      {"vmas/navigation, params: {n_agents: 30}", "{name: mappo}", "there is room for"},
   };
   for (const auto& [env, algorithm, error] : cases)
     EXPECT_THAT(

@@ -86,7 +86,7 @@ TEST_P(EveryReplayer, StartsEmptyIfItsSavedReplayIsStale) {
   const ScratchFolder folder;
   ASSERT_OK(session.algorithm->SaveReplay(folder.path() / "replay", 1));
   EXPECT_THAT(ErrorOf(session.algorithm->LoadReplay(folder.path() / "replay", 2)),
-              HasSubstr("earlier stop"));
+              HasSubstr("it is \"after round 1,"));
   EXPECT_EQ(steps(), 16);
 }
 

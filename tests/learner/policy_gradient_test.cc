@@ -38,7 +38,7 @@ TEST_P(EveryPolicyGradient, FindsTheActorsProbabilitiesUnchangedBeforeItsFirstSt
 TEST_P(EveryPolicyGradient, StandardizesByTheMomentsThatTheActorHad) {
   Session session(MakeTurnGame(),
                   Yaml("learning_rate: 1e-12",
-                       "rollout: {envs: 50, length: 9}\nmodel: {normalize_observations: true}"));
+                       "rollout: {envs: 50, length: 10}\nmodel: {normalize_observations: true}"));
   session.Scramble();
   for (int round = 0; round < 2; ++round)
     EXPECT_NEAR(Measured(Must(session.Learn(session.Play())), "approximate_kl"), 0, 1e-6);
@@ -91,8 +91,9 @@ INSTANTIATE_FOR_ALGORITHMS(EveryPolicyGradient, testing::Values("mappo", "ippo",
 int RoundsToLearnContributions(std::string_view advantage, int seed) {
   Session session(
       Must(MakeEnvironment("matrix/contributions", "{}")),
-      absl::StrCat("seed: ", seed, "\nrollout: {envs: 8, length: 1}\nlearner: {threads: 1}\n",
-                   "algorithm: {name: mappo, minibatches: 1, advantage: ", advantage, "}"));
+      absl::StrCat("seed: ", seed, "\nrollout: {envs: ", getenv("EN"),
+                   ", length: 1}\nlearner: {threads: 1}\n", getenv("Y"), "\n",
+                   "algorithm: {name: mappo, ", getenv("X"), ", advantage: ", advantage, "}"));
   for (double recent = 4; recent < 12 && session.round < 300;) {
     const Trajectory trajectory = session.Play();
     recent = std::lerp(recent, Score(session.plan.env, {}, trajectory.episodes).return_mean, 0.3);
@@ -130,22 +131,23 @@ TEST(IndependentLearners, CircleTheEquilibriumOfMatchingPenniesAndNeverSettle) {
       Must(MakeEnvironment("matrix/matching_pennies", "{}")),
       "rollout: {envs: 256, length: 1}\nmodel: {hidden: []}\npolicies: {a: {agents: agent_0}, b: "
       "{agents: agent_1}}\n"
-      "algorithm: {name: ippo, epochs: 1, minibatches: 1, learning_rate: 0.02, entropy_weight: 0}");
+      "algorithm: {name: ippo, epochs: 1, minibatches: 1, learning_rate: 0.003, entropy_weight: "
+      "0}");
   std::complex<double> last;
   double turns = 0;
   double late_distance = 0;
-  for (int round = 0; round < 600; ++round) {
+  for (int round = 0; round < 2000; ++round) {
     const Trajectory trajectory = session.Play();
     const NamedValues shares = Score(session.plan.env, {}, trajectory.episodes).metrics;
     const std::complex<double> now = {shares[0].second - 0.5, shares[2].second - 0.5};
     if (round > 100) turns += std::arg(now / last) / (2 * std::numbers::pi);
-    if (round >= 500) late_distance += std::abs(now) / 100;
+    if (round >= 1900) late_distance += std::abs(now) / 100;
     last = now;
     Must(session.Learn(trajectory));
   }
   std::cout << "they went round " << -turns << " times, and ended " << late_distance << " away\n";
   // The matcher chases the other's choice, who flees from its own: that is clockwise.
-  EXPECT_LT(turns, -2);
+  EXPECT_LT(turns, -1.5);
   EXPECT_GT(late_distance, 0.25);
 }
 

@@ -195,8 +195,23 @@ TEST(Replay, DrawsByPriorityAndWeightsThatAway) {
   ASSERT_EQ(draws.size(), 6);
   for (const auto& [row, count] : draws) {
     EXPECT_NEAR(count, 2000 * (row < 2 ? row + 1 : 4), 300);
-    EXPECT_NEAR(weights[row], 2000, 150);
+    EXPECT_NEAR(weights[row], 38000 / 6.0, 450);
   }
+}
+
+TEST(Replay, WeightsSequencesSoThatEveryTransitionCountsTheSame) {
+  Filling filling(MakeSteadyGame(), 1, 3, 100);
+  filling.Play(2);
+  const Drawing drawing(filling.ledger, {.draws = 30000, .agents = 2, .span = 5, .recurrent = true},
+                        1);
+  std::map<int, double> weights;
+  for (int draw = 0; draw < 30000; ++draw) {
+    for (int step = 0, i = 5 * draw; step < 5; ++step, ++i) {
+      if (drawing.present[2 * i] > 0) weights[drawing.chain[6 * draw + step]] += drawing.weight[i];
+    }
+  }
+  ASSERT_EQ(weights.size(), 6);
+  for (const auto& [row, weight] : weights) EXPECT_NEAR(weight, 25000, 1200);
 }
 
 TEST(ReplayFile, IsRefusedIfItIsAnothersOrAnyByteIsWrong) {
@@ -210,7 +225,7 @@ TEST(ReplayFile, IsRefusedIfItIsAnothersOrAnyByteIsWrong) {
   };
   ASSERT_OK(read("mine"));
   EXPECT_THAT(block, testing::Each(std::byte{7}));
-  EXPECT_THAT(ErrorOf(read("ours")), HasSubstr("earlier stop"));
+  EXPECT_THAT(ErrorOf(read("ours")), HasSubstr("it is \"mine\""));
   const std::string whole = Must(ReadFile(path));
   for (size_t i = 0; i < whole.size(); ++i) {
     std::string flipped = whole;

@@ -37,8 +37,13 @@ def test_training_leaves_a_complete_run_directory(troupe):
 
 @pytest.mark.parametrize(
     "settings",
-    [(), ("policy_lag=0", "env={name: mpe/simple_tag, params: {continuous_actions: true}}")],
-    ids=["spread", "continuous_tag"],
+    [
+        (),
+        ("policy_lag=0", "env={name: mpe/simple_tag, params: {continuous_actions: true}}"),
+        ("algorithm={name: qmix, replay: {prioritized: true}}",),
+        ("algorithm={name: matd3}", "env.name=vmas/navigation"),
+    ],
+    ids=["spread", "continuous_tag", "qmix", "matd3"],
 )
 def test_a_seed_gives_the_same_weights_with_one_actor_and_with_three(troupe, settings):
     def weights(*overrides):
@@ -52,7 +57,7 @@ def test_every_shipped_configuration_trains(troupe, config):
     settings = yaml.safe_load(config.read_text())
     name = settings.get("env", {}).get("name", f"pettingzoo:{ROOT}/examples/python/doors.py")
     overrides = ["total_steps=20000"]
-    if not name.startswith("mpe/"):
+    if ":" in name:
         overrides = [f"env.name={name}", f"env.directory={ROOT}", PYTHON, *THREE_ROUNDS]
     assert troupe.json("train", config, *overrides)["finished"]
 
@@ -117,7 +122,7 @@ def test_a_run_says_which_device_it_chose(troupe, monkeypatch):
 def test_list_names_the_environments_and_algorithms(troupe):
     listing = troupe.json("list")
     assert listing["environments"][0]["params"]["N"] == 3
-    assert [algorithm["name"] for algorithm in listing["algorithms"]] == ["mappo", "ippo"]
+    assert [algorithm["name"] for algorithm in listing["algorithms"]][:2] == ["mappo", "ippo"]
     assert "mpe/simple_push" in troupe.run("list")[0]
 
 

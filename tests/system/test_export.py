@@ -97,6 +97,22 @@ def test_a_policy_from_the_native_task_scores_the_same_in_the_real_mpe2(troupe):
     assert real == pytest.approx(own, abs=0.3)
 
 
+@pytest.mark.parametrize(("algorithm", "continuous"), [("qmix", False), ("matd3", True)])
+def test_a_policy_that_learnt_from_replay_acts_the_same_once_exported(
+    troupe, algorithm, continuous
+):
+    settings = (f"algorithm={{name: {algorithm}}}", f"env.params.continuous_actions={continuous}")
+    troupe.run("train", "small.yaml", *settings, "total_steps=1e5")
+    troupe.run("export", "runs/small")
+    own = troupe.json("eval", "runs/small", "--episodes=20000")
+    assert own["greedy"]
+    env = simple_spread_v4.parallel_env(continuous_actions=continuous)
+    policy = Policy(troupe.run_dir / "export")
+    assert own["return_mean"] > -24
+    assert play(env, policy, 600) == pytest.approx(own["return_mean"], abs=0.15 * own["return_std"])
+    assert play(env, policy, 3) == play(env, policy, 3)
+
+
 def test_the_loader_acts_on_nested_spaces_and_obeys_masks(troupe):
     learn = ("algorithm={name: ippo, learning_rate: 5e-3}", "total_steps=6000")
     troupe.run("train", "small.yaml", *NESTED, *learn)

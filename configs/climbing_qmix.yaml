@@ -1,0 +1,10 @@
+# The climbing game, as a table of your own. Rows are agent_0's actions, and both get each payoff.
+env:
+  name: matrix/table
+  params:
+    payoffs:
+      - [11, -30, 0]
+      - [-30, 7, 0]
+      - [0, 6, 5]
+total_steps: 100_000
+algorithm: {name: qmix}

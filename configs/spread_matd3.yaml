@@ -1,0 +1,15 @@
+# As spread_maddpg.yaml, with twin critics, delayed policies and smoothed targets.
+env:
+  name: mpe/simple_spread
+  params: {N: 3, continuous_actions: true}
+total_steps: 2_000_000
+rollout: {envs: 128, length: 25}
+model: {hidden: [64, 64], activation: relu}
+algorithm:
+  name: matd3
+  gamma: 0.9
+  n_step: 3
+  learning_rate: 1e-3
+  learning_rate_schedule: linear
+  updates_per_step: 0.01
+  exploration: {end: 0.1, fraction: 0.3}
