@@ -51,19 +51,15 @@ absl::Status CheckMemory(const RunPlan& plan) {
     for (const PolicySpec& policy : plan.policies)
       step_bytes += 2 * int64_t{sizeof(float)} * policy.size() * CriticInput(plan, &policy).size;
   }
-  const int64_t needed = step_bytes * plan.round_steps();
+  const auto [rows, row_bytes] =
+      Replays(plan.config.algorithm()) ? SizeOfReplay(plan) : ReplaySize{};
+  const int64_t needed = step_bytes * plan.round_steps() + rows * row_bytes;
   const int64_t there = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  if (needed < there / 4 * 3) {
-    const auto [rows, row_bytes] = SizeOfReplay(plan);
-    if (!Replays(plan.config.algorithm()) || needed + rows * row_bytes < there / 4 * 3)
-      return absl::OkStatus();
-    return InvalidArgument("the replay would take ", (rows * row_bytes) >> 20,
-                           " MiB, and this machine has ", there >> 20,
-                           "; lower algorithm.replay.megabytes");
-  }
-  return InvalidArgument("the learner's ", rounds, " rounds would take ", needed >> 20,
-                         " MiB, and this machine has ", there >> 20,
-                         "; lower rollout.envs or rollout.length");
+  if (needed < there / 4 * 3) return absl::OkStatus();
+  return InvalidArgument("the learner's ", rounds, " rounds", rows > 0 ? " and its replay" : "",
+                         " would take ", needed >> 20, " MiB, and this machine has ", there >> 20,
+                         "; lower ", rows > 0 ? "algorithm.replay.megabytes, " : "",
+                         "rollout.envs or rollout.length");
 }
 
 // Also gives the plan the metrics that the run's files already have.

@@ -32,19 +32,6 @@ absl::Status CheckReplay(const RunPlan& plan) {
                         " bytes, and rounds need ", least, "; raise ", bound,
                         ", or lower rollout.envs or rollout.length");
   }
-  if (const int64_t most = rows / 2 - slots; replay.warmup_steps() > most) {
-    return SettingError("algorithm.replay.warmup_steps", "the replay holds ", rows, " steps of ",
-                        row_bytes, " bytes, and may warm up on ", most,
-                        " at most; lower algorithm.replay.warmup_steps, or raise ", bound);
-  }
-  const auto steps = static_cast<double>(plan.total_rounds() * plan.round_steps());
-  if (steps <= replay.warmup_steps() ||
-      (steps - replay.warmup_steps()) * algorithm.updates_per_step() < 1) {
-    return SettingError("total_steps", "a run of ", steps,
-                        " env steps would end before its first update; raise total_steps or "
-                        "algorithm.updates_per_step, or lower algorithm.replay.warmup_steps");
-  }
-
   const v1::ModelConfig& model = plan.config.model();
   constexpr double kMostMinibatchBytes = int64_t{2} << 30;
   if (const double bytes = 1.0 * static_cast<double>(row_bytes) * algorithm.batch_size() *

@@ -16,7 +16,8 @@ struct ReplaySize {
 
 ReplaySize SizeOfReplay(const RunPlan& plan);
 
-// Refuses, with a SettingError, a replay that rounds do not fit in or that could never warm up.
+// Refuses, with a SettingError, a replay that rounds do not fit in or a minibatch that is too
+// large.
 absl::Status CheckReplay(const RunPlan& plan);
 
 }  // namespace troupe

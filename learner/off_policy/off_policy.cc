@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/log.h"
 #include "core/status.h"
 #include "learner/schedule.h"
 #include "learner/tensors/value_error.h"
@@ -25,6 +26,12 @@ OffPolicy::OffPolicy(const RunPlan& plan, std::unique_ptr<Compute> compute)
       initial_weights_(plan.config.seed(), RandomUse::kWeights),
       replay_(plan, *compute_),
       reward_scale_(compute_->device()) {
+  if (const int64_t steps = plan.total_rounds() * plan.round_steps();
+      steps < config().replay().warmup_steps() || StepsBefore(plan.total_rounds()) == 0) {
+    LogWarning("a run of ", steps,
+               " env steps ends before its first update; raise total_steps or "
+               "algorithm.updates_per_step, or lower algorithm.replay.warmup_steps");
+  }
   reward_scale_.Register(state_);
   for (const PolicySpec& policy : plan.policies)
     policies_.push_back(Add(policy.name, &policy, PolicyShape(plan, policy), /*head_gain=*/0.01));
@@ -121,7 +128,7 @@ absl::StatusOr<std::vector<Measurement>> OffPolicy::Learn(const Batch& batch,
     course.measured.push_back(
         at::full({std::ssize(phase.means) + std::ssize(phase.networks)}, NAN, compute_->device()));
   }
-  if (steps > 0 && replay_.steps() >= config().replay().warmup_steps()) Descend(course);
+  if (steps > 0 && replay_.IsWarm()) Descend(course);
   std::vector<Tensor> results = course.measured;
   results.insert(results.end(), course.errors.begin(), course.errors.end());
 

@@ -68,6 +68,11 @@ Replay::Replay(const RunPlan& plan, const Compute& compute)
       ring_{EmptyColumns(Frames(plan.env), ledger_.capacity(), compute.device()),
             EmptyColumns(Decisions(plan.env), ledger_.capacity(), compute.device())} {}
 
+bool Replay::IsWarm() const {
+  const bool full = ledger_.rows_in_use() == ledger_.capacity();
+  return steps() >= (full ? 1 : plan_.config.algorithm().replay().warmup_steps());
+}
+
 void Replay::Add(const Batch& batch, const DeviceBatch& tensors) {
   const Placement placement = ledger_.Add(batch);
   Store(tensors.frames, placement.frames, ring_.frames);

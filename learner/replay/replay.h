@@ -22,6 +22,8 @@ class Replay {
   const Ring& ring() const { return ring_; }
   const DrawShape& shape() const { return shape_; }
   int64_t steps() const { return ledger_.steps(); }
+  // It has `warmup_steps`, or is full and has some.
+  bool IsWarm() const;
 
   // Batches must come in order.
   void Add(const Batch& batch, const DeviceBatch& tensors);

@@ -102,7 +102,7 @@ TEST(Config, RefusesACombinationThatCannotWorkWithTheReason) {
        "raise algorithm.replay.megabytes"},
       {"mpe/simple_spread, params: {N: 50}", "{name: iql, batch_size: 1e6}",
        "lower algorithm.batch_size"},
-      {"matrix/climbing", "{name: iql}\ntotal_steps: 3000", "before its first update"},
+
       {"matrix/climbing, params: {observe_actions: no}", "{name: iql}",
        "unless max_cycles is above 1"},
       {"vmas/navigation, params: {n_agents: 30}", "{name: mappo}", "there is room for"},

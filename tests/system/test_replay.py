@@ -4,7 +4,7 @@ import csv
 import signal
 
 import psutil
-from processes import ENDLESS, ROUND, is_gone, wait_for
+from processes import ENDLESS, PYTHON, ROOT, ROUND, is_gone, wait_for
 
 WARM_UP = 10 * ROUND
 TRAIN = (
@@ -70,3 +70,19 @@ def test_a_resume_that_would_lose_it_is_refused(troupe):
     troupe.run(*TRAIN)
     error = troupe.run(*TRAIN, "algorithm.replay.prioritized=true", status=2)[1]
     assert "algorithm.replay.prioritized was false and is now true" in error
+
+
+def test_a_run_that_is_too_short_to_learn_says_so(troupe):
+    assert "ends before its first update" in troupe.run(*TRAIN, "total_steps=1000")[1]
+
+
+def test_one_that_fills_before_its_warm_up_learns_all_the_same(troupe):
+    troupe.run(*TRAIN, "algorithm.replay.steps=500", "total_steps=2500")
+    assert rows_after(troupe, 0)[-1]["value_loss/team"] != ""
+
+
+def test_a_q_learner_with_a_gru_learns_to_remember_from_replayed_sequences(troupe):
+    doors = (ROOT / "configs" / "doors_mappo.yaml", f"env.directory={ROOT}", PYTHON)
+    algorithm = "algorithm={name: vdn, batch_size: 32, learning_rate: 3e-3, target_rate: 0.05}"
+    troupe.run("train", *doors, algorithm, "--run-dir=run")
+    assert troupe.json("eval", "run")["return_mean"] > 0.9  # and 1/3 at best without a memory
