@@ -132,9 +132,14 @@ def test_every_step_matches(programs, task, params, continuous):
 
 @pytest.mark.parametrize("task", ["navigation", "flocking", "give_way"])
 def test_episodes_start_from_the_same_distribution(programs, task):
-    env = oracle(task, {}, 4000)
-    env.reset()
-    wanted = states_of(task, env).numpy()
+    # Its give_way draws one start for a whole batch.
+    envs = 1 if task == "give_way" else 4000
+    env = oracle(task, {}, envs)
+    starts = []
+    while len(starts) * envs < 1000:
+        env.reset()
+        starts.append(states_of(task, env))
+    wanted = torch.cat(starts).numpy()
     got = np.array(replay(programs, f"vmas/{task}", {}, resets=4000)["starts"])
     for statistic, tolerance in [(np.min, 0.01), (np.max, 0.01), (np.mean, 0.06), (np.std, 0.03)]:
         np.testing.assert_allclose(
