@@ -2,11 +2,11 @@
 env:
   name: vmas/give_way
   params: {continuous_actions: false, max_steps: 300}
-total_steps: 2_000_000
+total_steps: 4_000_000
 rollout: {envs: 16, length: 50}
 model: {agent_id: true, normalize_observations: true}
 algorithm:
   name: qmix
   gamma: 0.99
   n_step: 10
-  exploration: {end: 0.1, fraction: 0.3}
+  exploration: {end: 0.1, fraction: 0.25}

@@ -12,4 +12,6 @@ algorithm:
   learning_rate: 1e-3
   learning_rate_schedule: linear
   updates_per_step: 0.01
-  exploration: {end: 0.1, fraction: 0.3}
+  output_penalty: 0.02
+  exploration: {end: 0.2, fraction: 0.5}
+  replay: {steps: 2_000_000}  # 600 MB; the critics are better for keeping early, varied play

@@ -1,4 +1,5 @@
-# The team's value is the sum of its agents'. Exploring for long keeps them from all going to the middle.
+# The team's value is the sum of its agents'. Exploring for long keeps them from all going to the
+# middle.
 env:
   name: mpe/simple_spread
   params: {N: 3}

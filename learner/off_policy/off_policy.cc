@@ -232,12 +232,12 @@ Tensor OffPolicy::Step(const Phase& phase, const Course& course, bool measure) {
   const double rate = phase.learning_rate *
                       Remaining(config().learning_rate_schedule(), plan_.ShareDone(course.round));
   const at::AutoDispatchBelowADInplaceOrView cheaper;
-  std::vector<Tensor> results;
-  for (size_t n = 0; n < phase.networks.size(); ++n)
-    results.push_back(phase.networks[n]->Step(sums.gradients[n], rate));
+  std::vector<Tensor> norms(phase.networks.size());
+  for (size_t n = 0; n < norms.size(); ++n)
+    norms[n] = phase.networks[n]->Step(sums.gradients[n], rate);
   if (!measure) return {};
-  return at::cat({sums.statistics.slice(0, 0, {}, 2) / sums.statistics.slice(0, 1, {}, 2),
-                  at::stack(results)});
+  return at::cat(
+      {sums.statistics.slice(0, 0, {}, 2) / sums.statistics.slice(0, 1, {}, 2), at::stack(norms)});
 }
 
 int64_t OffPolicy::Heft() const {
