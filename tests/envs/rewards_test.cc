@@ -7,25 +7,28 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
+EnvSpec WithDefaultRewards(EnvSpec spec) {
+  spec.recording.default_rewards = true;
+  return spec;
+}
+
 // One lane of a game, with default rewards.
 struct Lane {
   Lane(std::string_view name, std::string_view params)
-      : env(Must(MakeEnvironment(name, params))), spec(env->spec()) {
-    spec.recording.default_rewards = true;
-    one.emplace(spec);
-    one->Reshape(1, {0});
+      : env(Must(MakeEnvironment(name, params))), spec(WithDefaultRewards(env->spec())) {
+    one.Reshape(1, {0});
     Must(env->Resize(1));
-    Must(env->Reset({{0, 1}}, {one->frames, 0}));
+    Must(env->Reset({{0, 1}}, {one.frames, 0}));
   }
 
   // By agent.
   std::vector<float> Play(const std::vector<int>& actions) {
     for (int agent = 0; agent < spec.agent_count(); ++agent) {
       const auto [group, member] = spec.Locate(agent);
-      one->decisions.action(group).Row<int32_t>(0)[member] = actions[agent];
+      one.decisions.action(group).Row<int32_t>(0)[member] = actions[agent];
     }
-    Must(env->Step(one->decisions, {one->outcomes, 0}, {one->frames, 0}));
-    return Floats(one->outcomes.reward());
+    Must(env->Step(one.decisions, {one.outcomes, 0}, {one.frames, 0}));
+    return Floats(one.outcomes.reward());
   }
 
   static std::vector<float> Floats(const Column& column) {
@@ -34,7 +37,7 @@ struct Lane {
 
   std::unique_ptr<Environment> env;
   EnvSpec spec;
-  std::optional<Trajectory> one;
+  Trajectory one{spec};
 };
 
 TEST(MatrixGame, PresetsPayAsPublished) {
@@ -58,12 +61,12 @@ TEST(MatrixGame, CreditsAWorkerOnlyWhenItsWorkChangedTheOutcome) {
   for (const int first : {0, 1}) {
     for (const int second : {0, 1}) {
       EXPECT_THAT(game.Play({first, second}), testing::Each(first * second));
-      EXPECT_THAT(Lane::Floats(game.one->outcomes.default_reward()), ElementsAre(0, 0));
+      EXPECT_THAT(Lane::Floats(game.one.outcomes.default_reward()), ElementsAre(0, 0));
     }
   }
   Lane climbing("matrix/climbing", "{}");
   climbing.Play({2, 1});
-  EXPECT_THAT(Lane::Floats(climbing.one->outcomes.default_reward()), ElementsAre(-30, 0));
+  EXPECT_THAT(Lane::Floats(climbing.one.outcomes.default_reward()), ElementsAre(-30, 0));
 }
 
 TEST(MatrixGame, KeepsPlayersApartFromTheirGroups) {
@@ -76,14 +79,14 @@ TEST(MatrixGame, KeepsPlayersApartFromTheirGroups) {
 
 TEST(MatrixGame, ShowsEachPlayerItsSeatAndThenTheLastPlayFromItsOwnSide) {
   Lane game("matrix/coordination", R"({"max_cycles": 2})");
-  EXPECT_THAT(Lane::Floats(game.one->frames.observation(0)),
+  EXPECT_THAT(Lane::Floats(game.one.frames.observation(0)),
               ElementsAre(1, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0));
   game.Play({0, 1});
-  EXPECT_THAT(Lane::Floats(game.one->frames.observation(0)),
+  EXPECT_THAT(Lane::Floats(game.one.frames.observation(0)),
               ElementsAre(1, 0, 1, 0, 0, 1, 0, 1, 0, 1, 1, 0));
-  EXPECT_EQ(game.one->ending(0, 0), Ending::kNone);
+  EXPECT_EQ(game.one.ending(0, 0), Ending::kNone);
   game.Play({0, 0});
-  EXPECT_EQ(game.one->ending(0, 0), Ending::kTruncated);
+  EXPECT_EQ(game.one.ending(0, 0), Ending::kTruncated);
   std::vector<float> shares(4);
   game.env->Measure(0, absl::MakeSpan(shares));
   EXPECT_THAT(shares, ElementsAre(1, 0, 0.5, 0.5));
@@ -129,7 +132,7 @@ TEST(ParticleGame, GivesTheRewardThatIdlingOneStepEarlierWouldHaveEarned) {
           if (step == steps - 2) actions[idler] = 0;
           by_default = idled.Play(actions);
         }
-        ASSERT_FLOAT_EQ(Lane::Floats(played.one->outcomes.default_reward())[idler],
+        ASSERT_FLOAT_EQ(Lane::Floats(played.one.outcomes.default_reward())[idler],
                         by_default[idler]);
         differences += real[idler] != by_default[idler] ? 1 : 0;
       }
