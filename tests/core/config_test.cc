@@ -98,7 +98,7 @@ TEST(Config, RefusesACombinationThatCannotWorkWithTheReason) {
       {"matrix/climbing", "{name: coma, replay: {steps: 9}}", "unless algorithm.name is iql"},
       {"matrix/climbing", "{name: matd3, target_noise: 0.1}", "unless actions are continuous"},
       {"matrix/climbing", "{name: iql, replay: {steps: 900}}", "raise algorithm.replay.steps"},
-      {"mpe/simple_spread", "{name: iql, replay: {megabytes: 1}}",
+      {"mpe/simple_spread, params: {N: 9}", "{name: iql, replay: {megabytes: 1}}",
        "raise algorithm.replay.megabytes"},
       {"mpe/simple_spread, params: {N: 50}", "{name: iql, batch_size: 1e6}",
        "lower algorithm.batch_size"},
