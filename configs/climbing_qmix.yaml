@@ -1,4 +1,5 @@
 # The climbing game, as a table of your own. Rows are agent_0's actions, and both get each payoff.
+# QMIX settles on 5: a monotonic mix cannot hold a best joint action that lies between the worst.
 env:
   name: matrix/table
   params:
