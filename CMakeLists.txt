@@ -18,7 +18,14 @@ add_subdirectory(learner)
 add_subdirectory(results)
 add_subdirectory(cli)
 
-# Container images are built without these.
+install(TARGETS troupe troupe-learner)
+install(DIRECTORY configs docs examples DESTINATION share/troupe PATTERN __pycache__ EXCLUDE)
+install(FILES LICENSE README.md DESTINATION share/troupe)
+# The program finds its configurations in the same place before it is installed.
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/troupe")
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/configs" "${PROJECT_BINARY_DIR}/share/troupe/configs" SYMBOLIC)
+
+# Container images and packages are built without these.
 if(EXISTS "${PROJECT_SOURCE_DIR}/tests")
   add_subdirectory(bench)
   enable_testing()

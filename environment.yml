@@ -19,4 +19,6 @@ dependencies:
   - yaml-cpp=0.8
   - cli11=2.7
   - nlohmann_json=3
+  - giflib=6
+  - plutovg=1
   - gtest=1.17

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/log.h"
 #include "core/rpc.h"
 #include "core/sha256.h"
 #include "core/spec_json.h"
@@ -14,6 +15,7 @@
 #include "core/wire.h"
 #include "envs/registry.h"
 #include "play/algorithms.h"
+#include "play/film.h"
 
 namespace troupe {
 namespace {
@@ -23,6 +25,10 @@ namespace {
 constexpr int64_t kMessageBytes = 512 << 10;
 
 absl::Status StreamEnded() { return absl::CancelledError("the stream has ended"); }
+
+absl::Status UnlessAbandoned(const absl::Status& played) {
+  return absl::IsCancelled(played) ? absl::UnavailableError("the link broke during play") : played;
+}
 
 std::string OwnName() {
   std::array<char, 256> host{};
@@ -77,7 +83,8 @@ absl::Status Session::Converse() {
   Lap();
   for (v1::PlayResponse response; stream_->Read(&response);) {
     waiting_seconds_ += Lap();
-    TROUPE_RETURN_IF_ERROR(Play(response.lease()));
+    TROUPE_RETURN_IF_ERROR(response.has_evaluation() ? Evaluate(response.evaluation())
+                                                     : Play(response.lease()));
   }
   return StreamEnded();
 }
@@ -130,11 +137,52 @@ absl::Status Session::Play(const v1::Lease& lease) {
       lease.round(), lease.slots(), line_up, *played_,
       {.stretch = steps,
        .take = [&](const Trajectory& stretch) { return sent = Send(stretch, lease.round()); },
-       .abandon = [this] { return channel_->GetState(false) != GRPC_CHANNEL_READY; }});
+       .abandon = [this] { return LinkIsBroken(); }});
   TROUPE_RETURN_IF_ERROR(sent);
-  return absl::IsCancelled(status) ? absl::UnavailableError("the link broke during a round")
-                                   : status;
+  return UnlessAbandoned(status);
 }
+
+absl::Status Session::Evaluate(const v1::EvaluationLease& lease) {
+  const Evaluation evaluation = Evaluation::Periodic(welcome_.config());
+  if (lease.incarnation() != welcome_.incarnation() || lease.first_slot() < 0 ||
+      lease.slots() < 1 || lease.slots() > evaluation.slots() - lease.first_slot()) {
+    return absl::InternalError("the learner sent a malformed lease");
+  }
+  TROUPE_ASSIGN_OR_RETURN(const LineUp line_up, Resolve(lease.line_up()));
+  if (evaluator_ == nullptr) {
+    TROUPE_ASSIGN_OR_RETURN(std::unique_ptr<Environment> env,
+                            MakeEnvironment(welcome_.config().env()));
+    evaluator_ = std::make_unique<Evaluator>(std::move(env), evaluation);
+  }
+  const absl::StatusOr<Episodes> episodes = evaluator_->Play(
+      line_up, lease.first_slot(), lease.slots(), [this] { return LinkIsBroken(); });
+  if (!episodes.ok()) return UnlessAbandoned(episodes.status());
+
+  v1::PlayRequest request;
+  v1::EvaluationResult& result = *request.mutable_evaluation();
+  result.set_incarnation(lease.incarnation());
+  result.set_weights_version(lease.weights_version());
+  result.set_first_slot(lease.first_slot());
+  EncodeEpisodes(*episodes, *result.mutable_columns());
+  if (lease.draw()) result.set_gif(Draw(line_up));
+  Lap();  // none of this says how fast the actor trains
+  return Write(request);
+}
+
+std::string Session::Draw(const LineUp& line_up) const {
+  const Evaluation evaluation = Evaluation::Periodic(welcome_.config());
+  MadeEnvironment env = MakeEnvironment(ForFilming(welcome_.config().env()));
+  absl::StatusOr<Film> film =
+      env.ok()
+          ? Shoot(*std::move(env), line_up, {.seed = evaluation.seed, .choice = evaluation.choice},
+                  [this] { return LinkIsBroken(); })
+          : env.status();
+  if (film.ok()) return std::move(film->gif);
+  LogWarning("this evaluation has no GIF: ", film.status().message());
+  return "";
+}
+
+bool Session::LinkIsBroken() const { return channel_->GetState(false) != GRPC_CHANNEL_READY; }
 
 absl::Status Session::Send(const Trajectory& stretch, int64_t round) {
   v1::Trajectory& message = *request_.mutable_trajectory();

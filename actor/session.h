@@ -11,6 +11,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "core/metrics.h"
+#include "play/evaluate.h"
 #include "play/policy.h"
 #include "play/rollout.h"
 #include "troupe/v1/learner.grpc.pb.h"
@@ -45,8 +46,13 @@ class Session {
   absl::Status Converse();
   absl::Status Handshake();
   absl::Status Play(const v1::Lease& lease);
+  absl::Status Evaluate(const v1::EvaluationLease& lease);
   absl::Status Send(const Trajectory& stretch, int64_t round);
   absl::Status Write(const v1::PlayRequest& request);
+
+  bool LinkIsBroken() const;
+  // Empty, with a warning, if the environment fails to draw.
+  std::string Draw(const LineUp& line_up) const;
 
   // Seconds since it was last called.
   double Lap();
@@ -63,7 +69,8 @@ class Session {
 
   v1::Welcome welcome_;
   std::unique_ptr<Rollout> rollout_;
-  std::unique_ptr<Rollout> make_up_;  // only while there are make-up leases
+  std::unique_ptr<Rollout> make_up_;      // only while there are make-up leases
+  std::unique_ptr<Evaluator> evaluator_;  // from the first evaluation on
   std::map<std::string, std::shared_ptr<const Policy>> policies_;  // of the last lease, by hash
 
   std::chrono::steady_clock::time_point lap_start_;

@@ -40,7 +40,8 @@ absl::Status Exec(std::vector<std::string> command, const File& inherited) {
 }
 
 absl::StatusOr<std::unique_ptr<ChildProcess>> ChildProcess::Start(std::vector<std::string> command,
-                                                                  const File* inherited) {
+                                                                  const File* inherited,
+                                                                  const File* log) {
   std::array<int, 2> ends{};
   if (access(command[0].c_str(), X_OK) != 0 || pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK) != 0) {
     return CannotRun(command[0]);
@@ -61,7 +62,8 @@ absl::StatusOr<std::unique_ptr<ChildProcess>> ChildProcess::Start(std::vector<st
   if (pid == 0) {
     // Other threads' locks are held for ever here, so nothing may allocate.
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    dup2(writing.descriptor(), STDOUT_FILENO);
+    dup2((log != nullptr ? *log : writing).descriptor(), STDOUT_FILENO);
+    if (log != nullptr) dup2(log->descriptor(), STDERR_FILENO);
     if (inherited != nullptr) fcntl(inherited->descriptor(), F_SETFD, 0);
     if (getppid() == parent) execv(argv[0], argv.data());
     _exit(kExitFailure);

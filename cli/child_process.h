@@ -23,9 +23,11 @@ absl::Status Exec(std::vector<std::string> command, const File& inherited);
 // A child never outlives this object, or this process however it dies.
 class ChildProcess {
  public:
-  // Call it from the main thread: the kernel kills the child when the starting thread ends.
+  // Call it from the main thread: the kernel kills the child when the starting thread ends. All its
+  // output goes to `log`, if there is one.
   static absl::StatusOr<std::unique_ptr<ChildProcess>> Start(std::vector<std::string> command,
-                                                             const File* inherited);
+                                                             const File* inherited,
+                                                             const File* log = nullptr);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();

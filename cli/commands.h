@@ -6,9 +6,12 @@
 
 #include "absl/status/statusor.h"
 #include "cli/learner_launch.h"
+#include "cli/match.h"
+#include "cli/sweep_grid.h"
 #include "core/files.h"
 #include "core/json.h"
 #include "play/evaluate.h"
+#include "play/film.h"
 
 namespace troupe {
 
@@ -16,15 +19,36 @@ namespace troupe {
 absl::StatusOr<Json> TrainCommand(const RunArguments& arguments);
 std::string DescribeTraining(const Json& result);
 
-struct EvalArguments {
-  Path run_directory;
-  std::vector<std::string> overrides;  // of `env`
-  std::vector<std::string> seats;      // each AGENTS=random or AGENTS=RUN_DIR
-  Evaluation evaluation;
+struct SweepArguments {
+  SweepGrid grid;
+  Path output;           // empty: under runs/, by the configuration's name
+  int jobs = 0;          // runs at once; 0 is as many as suit the machine or the launcher
+  std::string launcher;  // shell words that go before each `troupe train`
 };
 
-absl::StatusOr<Json> EvalCommand(const EvalArguments& arguments);
+// A run that fails is counted in the result's "failed", and stops no other.
+absl::StatusOr<Json> SweepCommand(const SweepArguments& arguments);
+std::string DescribeSweep(const Json& result);
+
+struct ReportArguments {
+  std::vector<Path> places;
+  Path output = "report.html";
+  std::string metric = "return_mean";
+  bool training = false;             // passes over evaluations
+  std::vector<std::string> ignored;  // settings, or whole sections, that tell no variants apart
+  std::vector<std::string> ranges;   // each TASK=LOW,HIGH
+};
+
+absl::StatusOr<Json> ReportCommand(const ReportArguments& arguments);
+std::string DescribeReport(const Json& result);
+
+absl::StatusOr<Json> EvalCommand(const MatchArguments& arguments, Evaluation evaluation);
 std::string DescribeEvaluation(const Json& result);
+
+// Into `output`, or by default the run's own render.gif.
+absl::StatusOr<Json> RenderCommand(const MatchArguments& arguments, const Filming& filming,
+                                   Path output);
+std::string DescribeRendering(const Json& result);
 
 // Into `output`, or by default the run's own export/ folder.
 absl::StatusOr<Json> ExportCommand(const Path& run_directory, Path output);

@@ -2,40 +2,16 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_split.h"
 #include "cli/commands.h"
-#include "core/process.h"
 #include "core/run_directory.h"
-#include "core/sha256.h"
 #include "core/status.h"
-#include "envs/registry.h"
 #include "play/run_plan.h"
 #include "play/scores_json.h"
-#include "play/stored_run.h"
 
 namespace troupe {
 
 namespace {
-
-// `seat` is AGENTS=random or AGENTS=RUN_DIR. `players` gets what follows the sign.
-absl::Status Reseat(const std::string& seat, const EnvSpec& spec, LineUp& line_up,
-                    std::vector<std::string>& players) {
-  const auto [pattern, player] =
-      std::pair<std::string, std::string>(absl::StrSplit(seat, absl::MaxSplits('=', 1)));
-  if (pattern.empty() || player.empty())
-    return InvalidArgument(
-        "expected AGENTS=random or AGENTS=RUN_DIR, such as 'adversary_*=random'");
-  TROUPE_ASSIGN_OR_RETURN(const std::vector<int> agents, MatchAgents(pattern, spec));
-  for (const int agent : agents) {
-    line_up[agent] = {};
-    players[agent] = player;
-  }
-  if (absl::EqualsIgnoreCase(player, "random")) return absl::OkStatus();
-  TROUPE_ASSIGN_OR_RETURN(StoredWeights weights, LoadStoredWeights(RunDirectory(player)));
-  return SeatByName(spec, std::move(weights.policies), agents, line_up);
-}
 
 // Whether any trained policy has a choice between sampling and its likeliest action.
 bool Samples(const EnvSpec& spec, const LineUp& line_up) {
@@ -48,41 +24,16 @@ bool Samples(const EnvSpec& spec, const LineUp& line_up) {
   return std::ranges::all_of(line_up, [](const Seat& seat) { return seat.policy == nullptr; });
 }
 
-absl::StatusOr<std::unique_ptr<Environment>> MakeEnvironmentOf(const RunPlan& plan) {
-  v1::EnvConfig config = plan.config.env();
-  if (IsInPython(config.name())) {
-    config.set_state(false);
-    config.set_workers(std::min(config.workers() * AvailableCpus(), plan.config.rollout().envs()));
-  }
-  TROUPE_ASSIGN_OR_RETURN(std::unique_ptr<Environment> env, MakeEnvironment(config));
-  if (const std::optional<std::string> mismatch = plan.env.Mismatch(env->spec()))
-    return absl::FailedPreconditionError("the environment is not the one that was trained in: " +
-                                         *mismatch);
-  return env;
-}
-
 }  // namespace
 
-absl::StatusOr<Json> EvalCommand(const EvalArguments& arguments) {
-  for (const std::string& assignment : arguments.overrides) {
-    if (!absl::StartsWithIgnoreCase(assignment, "env."))
-      return InvalidArgument("argument \"", assignment,
-                             "\": eval can change only env settings, as in env.python=python3");
-  }
-  const RunDirectory directory(arguments.run_directory);
-  TROUPE_ASSIGN_OR_RETURN(StoredWeights weights, LoadStoredWeights(directory));
-  TROUPE_ASSIGN_OR_RETURN(const RunPlan plan, LoadStoredPlan(directory, arguments.overrides));
-  TROUPE_ASSIGN_OR_RETURN(LineUp line_up, SeatByName(plan.env, std::move(weights.policies)));
-  std::vector<std::string> players(line_up.size(), directory.root().string());
-  for (const std::string& seat : arguments.seats)
-    TROUPE_RETURN_IF_ERROR(Annotate(Reseat(seat, plan.env, line_up, players), "--seat " + seat));
-
-  TROUPE_ASSIGN_OR_RETURN(std::unique_ptr<Environment> env, MakeEnvironmentOf(plan));
+absl::StatusOr<Json> EvalCommand(const MatchArguments& arguments, Evaluation evaluation) {
+  TROUPE_ASSIGN_OR_RETURN(const Match match, Match::Load(arguments));
+  const auto& [plan, line_up, players, weights_sha256] = match;
+  TROUPE_ASSIGN_OR_RETURN(std::unique_ptr<Environment> env,
+                          match.MakeEnvironment(plan.config.env()));
   const EnvSpec spec = env->spec();
-  Evaluation evaluation = arguments.evaluation;
-  // The user chose how many of their simulators a machine can hold.
-  if (FamilyOf(spec.name) != nullptr)
-    evaluation.slots = std::min(evaluation.slots, plan.config.rollout().envs());
+
+  evaluation.FitTo(plan.config);
   TROUPE_ASSIGN_OR_RETURN(const Episodes episodes, Evaluate(std::move(env), line_up, evaluation));
 
   Json result = {{"env", spec.name},
@@ -95,7 +46,7 @@ absl::StatusOr<Json> EvalCommand(const EvalArguments& arguments) {
         {"player", players[agent]},
         {"return_mean", Score(spec, {seat}, episodes).policy_returns.front().second}};
   }
-  result["weights_sha256"] = Sha256(weights.bytes);
+  result["weights_sha256"] = weights_sha256;
   return result;
 }
 

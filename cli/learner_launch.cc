@@ -1,6 +1,7 @@
 #include "cli/learner_launch.h"
 
 #include <unistd.h>
+
 #include <algorithm>
 #include <optional>
 #include <utility>
@@ -9,6 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "cli/child_process.h"
 #include "cli/introduction.h"
+#include "cli/shipped_configs.h"
 #include "core/address.h"
 #include "core/json.h"
 #include "core/log.h"
@@ -19,6 +21,7 @@
 #include "envs/registry.h"
 #include "play/algorithms.h"
 #include "play/architecture.h"
+#include "play/initial_weights.h"
 #include "play/replay_size.h"
 #include "play/stored_run.h"
 
@@ -43,23 +46,14 @@ std::vector<std::string> Changes(const RunPlan& stored, const RunPlan& plan) {
 
 // The learner holds several rounds, and would be killed without a word.
 absl::Status CheckMemory(const RunPlan& plan) {
-  const int rounds = plan.config.policy_lag() + 2;
-  int64_t step_bytes = Trajectory(plan.env).LaneStepBytes() * rounds;
-  // Agent-specific critics have a copy of the state for each agent, in two rounds.
-  if (const CriticView view = ViewOfCritics(plan);
-      view.own_observation && (view.state || view.all_observations)) {
-    for (const PolicySpec& policy : plan.policies)
-      step_bytes += 2 * int64_t{sizeof(float)} * policy.size() * CriticInput(plan, &policy).size;
-  }
-  const auto [rows, row_bytes] =
-      Replays(plan.config.algorithm()) ? SizeOfReplay(plan) : ReplaySize{};
-  const int64_t needed = step_bytes * plan.round_steps() + rows * row_bytes;
-  const int64_t there = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  const bool replays = Replays(plan.config.algorithm());
+  const int64_t needed = LearnerBytes(plan);
+  const int64_t there = MachineBytes();
   if (needed < there / 4 * 3) return absl::OkStatus();
-  return InvalidArgument("the learner's ", rounds, " rounds", rows > 0 ? " and its replay" : "",
-                         " would take ", needed >> 20, " MiB, and this machine has ", there >> 20,
-                         "; lower ", rows > 0 ? "algorithm.replay.megabytes, " : "",
-                         "rollout.envs or rollout.length");
+  return InvalidArgument(
+      "the learner's ", plan.config.policy_lag() + 2, " rounds", replays ? " and its replay" : "",
+      " would take ", needed >> 20, " MiB, and this machine has ", there >> 20, "; lower ",
+      replays ? "algorithm.replay.megabytes, " : "", "rollout.envs or rollout.length");
 }
 
 // Also gives the plan the metrics that the run's files already have.
@@ -90,6 +84,14 @@ absl::Status Resume(const RunDirectory& directory, RunPlan& plan) {
 }
 
 absl::StatusOr<ClaimedRun> Claim(RunPlan plan, const RunDirectory& directory) {
+  if (directory.IsBestOfAnother()) {
+    return InvalidArgument(directory.root().string(),
+                           " belongs to the run around it; copy it elsewhere to resume it, or name "
+                           "it as initial_weights");
+  }
+  // Before anything is written. Once there is a checkpoint, the other run is no longer needed.
+  if (plan.config.has_initial_weights() && directory.ListCheckpoints().empty())
+    TROUPE_RETURN_IF_ERROR(FindInitialWeights(plan).status());
   TROUPE_ASSIGN_OR_RETURN(File lock, directory.Claim(kOwnerPatience));
   TROUPE_RETURN_IF_ERROR(Resume(directory, plan));
   TROUPE_RETURN_IF_ERROR(StorePlan(plan, directory));
@@ -109,8 +111,7 @@ void RecallFindings(const RunDirectory& directory, v1::EnvConfig& env) {
 bool IsCandidate(const RunDirectory& directory, const RunPlan& plan) {
   if (!Exists(directory.root())) return true;
   if (!directory.CheckIsRun().ok()) return false;
-  const Json summary = ReadJson(directory.summary());
-  if (summary.is_object() && summary.value("finished", Json()) == Json(true)) return false;
+  if (SaysFinished(ReadJson(directory.summary()))) return false;
   if (!Exists(directory.weights())) return true;
   const absl::StatusOr<RunPlan> stored = LoadStoredPlan(directory);
   return stored.ok() && stored->config.total_steps() == plan.config.total_steps() &&
@@ -125,8 +126,9 @@ absl::StatusOr<ClaimedRun> ClaimRun(const RunArguments& arguments, const Describ
       RecallFindings(RunDirectory(arguments.run_directory), env);
     return describe(env);
   };
+  TROUPE_ASSIGN_OR_RETURN(const Path config, FindConfig(arguments.config));
   TROUPE_ASSIGN_OR_RETURN(const RunPlan plan,
-                          LoadRunPlan(arguments.config, arguments.overrides, describe_as_before));
+                          LoadRunPlan(config, arguments.overrides, describe_as_before));
   TROUPE_RETURN_IF_ERROR(CheckMemory(plan));
   if (!arguments.run_directory.empty()) return Claim(plan, RunDirectory(arguments.run_directory));
 
@@ -138,6 +140,22 @@ absl::StatusOr<ClaimedRun> ClaimRun(const RunArguments& arguments, const Describ
     if (!absl::IsFailedPrecondition(run.status()) || !Exists(directory.root())) return run;
   }
 }
+
+int64_t LearnerBytes(const RunPlan& plan) {
+  const int rounds = plan.config.policy_lag() + 2;
+  int64_t step_bytes = Trajectory(plan.env).LaneStepBytes() * rounds;
+  // Agent-specific critics have a copy of the state for each agent, in two rounds.
+  if (const CriticView view = ViewOfCritics(plan);
+      view.own_observation && (view.state || view.all_observations)) {
+    for (const PolicySpec& policy : plan.policies)
+      step_bytes += 2 * int64_t{sizeof(float)} * policy.size() * CriticInput(plan, &policy).size;
+  }
+  const auto [rows, row_bytes] =
+      Replays(plan.config.algorithm()) ? SizeOfReplay(plan) : ReplaySize{};
+  return step_bytes * plan.round_steps() + rows * row_bytes;
+}
+
+int64_t MachineBytes() { return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
 
 void SayExpectedTime(const RunPlan& plan, int actors, int cpus) {
   if (plan.env.step_seconds <= 0) return;

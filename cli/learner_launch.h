@@ -31,6 +31,10 @@ struct ClaimedRun {
 absl::StatusOr<ClaimedRun> ClaimRun(const RunArguments& arguments,
                                     const Describer& describe = DescribeHere);
 
+// What the learner keeps of rounds and of its replay.
+int64_t LearnerBytes(const RunPlan& plan);
+int64_t MachineBytes();
+
 // Logs how long the simulator alone will take, if it was timed.
 void SayExpectedTime(const RunPlan& plan, int actors, int cpus);
 

@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_format.h"
 #include "cli/commands.h"
+#include "cli/shipped_configs.h"
 #include "core/settings.h"
 #include "core/status.h"
 #include "envs/registry.h"
@@ -32,6 +33,7 @@ absl::StatusOr<Json> ListCommand() {
         {{"name", ChoiceName(*algorithms.value(i))},
          {"summary", algorithms.value(i)->options().GetExtension(v1::summary)}});
   }
+  listing["configs"] = ShippedConfigs();
   return listing;
 }
 
@@ -52,6 +54,11 @@ std::string DescribeListing(const Json& result) {
   for (const Json& family : result["families"]) add(family);
   text += "\nAlgorithms (algorithm.name)\n";
   for (const Json& algorithm : result["algorithms"]) add(algorithm);
+  if (!result["configs"].empty()) text += "\nConfigurations (troupe train NAME)";
+  for (int count = 0; const Json& name : result["configs"])
+    absl::StrAppendFormat(&text, "%s%-31s", count++ % 3 == 0 ? "\n  " : "",
+                          name.get<std::string>());
+  text += "\n";
   return text;
 }
 

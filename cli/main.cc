@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_join.h"
 #include "actor/actor.h"
 #include "cli/commands.h"
 #include "core/address.h"
@@ -26,8 +27,15 @@ class CommandLine {
   CommandLine() {
     app_.set_version_flag("--version", "troupe " TROUPE_VERSION);
     app_.require_subcommand(1);
+    app_.get_formatter()->enable_footer_formatting(false);
+    Examples(app_,
+             {"train spread_mappo", "render runs/spread_mappo", "sweep spread_mappo --seeds 3",
+              "report runs/spread_mappo-sweep", "COMMAND --help"});
     AddTrain();
+    AddSweep();
+    AddReport();
     AddEval();
+    AddRender();
     AddExport();
     AddStatus();
     AddPull();
@@ -60,28 +68,99 @@ class CommandLine {
     CLI::App& command = *app_.add_subcommand("train", "Train on this machine, or resume");
     AddRunArguments(command);
     AddJson(command);
-    command.footer("Example: troupe train configs/spread_mappo.yaml seed=2 env.params.N=6");
+    Examples(command, {"train spread_mappo seed=2 env.params.N=6",
+                       "train mappo env.name=pettingzoo:./my_env.py env.python=.venv/bin/python",
+                       "train mine.yaml initial_weights=runs/mine/best --run-dir runs/further"});
     command.callback([this] { Print(TrainCommand(run_), DescribeTraining); });
+  }
+
+  void AddSweep() {
+    CLI::App& command =
+        *app_.add_subcommand("sweep", "Train a grid of settings and seeds, or resume");
+    command
+        .add_option("CONFIGS_AND_OVERRIDES", sweep_.grid.words,
+                    "Configurations, and settings as key=value or key=one,another")
+        ->required();
+    command.add_option("--seeds", sweep_.grid.seeds, "Seeds 1 to N; for others, write seed=7,8,9")
+        ->check(CLI::Range(1, 10'000))
+        ->type_name("N");
+    command.add_option("--output", sweep_.output, "Where the runs go [runs/NAME-sweep]")
+        ->type_name("DIR");
+    command
+        .add_option("--jobs", sweep_.jobs,
+                    "Runs at a time [one for each CPU, or 32 with a launcher]")
+        ->check(CLI::Range(1, 10'000));
+    command.add_option("--launcher", sweep_.launcher, "What goes before each `troupe train`")
+        ->type_name("COMMAND");
+    AddJson(command);
+    Examples(command, {"sweep spread_mappo algorithm.learning_rate=5e-4,2e-3 --seeds 5",
+                       "sweep spread_qmix spread_vdn 'model.hidden=[64,64],[128,128]' seed=101,102",
+                       "sweep mine.yaml --seeds 10 --launcher 'srun --cpus-per-task=8'"});
+    command.callback([this] {
+      const absl::StatusOr<Json> result = SweepCommand(sweep_);
+      Print(result, DescribeSweep);
+      if (result.ok() && result->at("failed") != 0)
+        status_ = absl::AbortedError("not every run could be made");
+    });
+  }
+
+  void AddReport() {
+    CLI::App& command =
+        *app_.add_subcommand("report", "Compare runs on one HTML page, and in CSV and JSON");
+    command.add_option("DIRS", report_.places, "Run directories, or folders with some in them")
+        ->required();
+    command.add_option("--output", report_.output, "The page; the other files go beside it")
+        ->type_name("FILE")
+        ->capture_default_str();
+    command.add_option("--metric", report_.metric, "A column of the runs' CSV files")
+        ->capture_default_str();
+    command.add_flag("--training", report_.training,
+                     "Take it from training, even if there are evaluations");
+    command
+        .add_option("--ignore", report_.ignored, "Counts runs that differ in this setting as alike")
+        ->type_name("KEY")
+        ->allow_extra_args(false);
+    command
+        .add_option("--range", report_.ranges,
+                    "A task's scores that count as 0 and 1 [its lowest and highest]")
+        ->type_name("TASK=LOW,HIGH")
+        ->allow_extra_args(false);
+    AddJson(command);
+    Examples(command, {"report runs/spread_mappo-sweep",
+                       "report runs/a runs/b --metric env/on_goal --output goals.html",
+                       "report runs --range mpe/simple_spread=-26,-7.5"});
+    command.callback([this] { Print(ReportCommand(report_), DescribeReport); });
   }
 
   void AddEval() {
     CLI::App& command = *app_.add_subcommand("eval", "Score a run's policies on new episodes");
-    command.add_option("RUN_DIR", eval_.run_directory, "A run directory")->required();
-    command.add_option("OVERRIDES", eval_.overrides, "Settings to change, each as env.key=value");
-    command.add_option("--seat", eval_.seats, "Has others play some agents; * and ? are wildcards")
-        ->type_name("AGENTS=random|RUN_DIR")
-        ->allow_extra_args(false);
-    command.add_option("--episodes", eval_.evaluation.episodes, "Episodes to play")
-        ->check(CLI::Range(1, 10'000'000))
+    AddMatch(command, evaluation_.episodes, evaluation_.seed, evaluation_.choice);
+    command
+        .add_option("--max-episode-steps", evaluation_.max_episode_steps,
+                    "Cuts longer episodes short")
+        ->check(CLI::Range(1, 1'000'000'000));
+    Examples(command, {"eval runs/spread_mappo/best --episodes 10000",
+                       "eval runs/tag_mappo --seat 'adversary_*=random'"});
+    command.callback([this] { Print(EvalCommand(match_, evaluation_), DescribeEvaluation); });
+  }
+
+  void AddRender() {
+    CLI::App& command = *app_.add_subcommand("render", "Draw a run's policies at play, as a GIF");
+    AddMatch(command, filming_.episodes, filming_.seed, filming_.choice);
+    command.add_option("--output", output_, "The GIF [RUN_DIR/render.gif]")->type_name("FILE");
+    command.add_option("--size", filming_.size, "The most pixels along the longer side")
+        ->check(CLI::Range(16, 2048))
         ->capture_default_str();
-    command.add_option("--seed", eval_.evaluation.seed, "Chooses the episodes")
+    command.add_option("--fps", filming_.frames_per_second, "Env steps shown each second")
+        ->check(CLI::Range(0.1, 50.0))
         ->capture_default_str();
-    command.add_flag_callback(
-        "--greedy", [this] { eval_.evaluation.choice = Choice::kGreedy; },
-        "Take the likeliest action instead of sampling");
-    AddJson(command);
-    command.footer("Example: troupe eval runs/tag_mappo --seat 'adversary_*=random'");
-    command.callback([this] { Print(EvalCommand(eval_), DescribeEvaluation); });
+    command.add_option("--max-frames", filming_.max_frames, "Stops here, even within an episode")
+        ->check(CLI::Range(1, 20'000))
+        ->capture_default_str();
+    Examples(command, {"render runs/spread_mappo",
+                       "render runs/tag_mappo --seat 'adversary_*=random' --output escape.gif"});
+    command.callback(
+        [this] { Print(RenderCommand(match_, filming_, output_), DescribeRendering); });
   }
 
   void AddExport() {
@@ -91,12 +170,15 @@ class CommandLine {
     command.add_option("--output", output_, "A new folder, or an earlier export [RUN_DIR/export]")
         ->type_name("DIR");
     AddJson(command);
+    Examples(command, {"export runs/spread_mappo/best --output policy"});
     command.callback([this] { Print(ExportCommand(run_.run_directory, output_), DescribeExport); });
   }
 
   void AddStatus() {
     CLI::App& command = *app_.add_subcommand("status", "Show a live run and its bottleneck");
     AddLearnerPlace(command);
+    Examples(command,
+             {"status runs/spread_mappo", "status --learner trainer:7410 --credentials keys"});
     command.callback([this] { Print(StatusCommand(place_), DescribeStatus); });
   }
 
@@ -104,12 +186,15 @@ class CommandLine {
     CLI::App& command = *app_.add_subcommand("pull", "Copy a live run's results to this machine");
     AddLearnerPlace(command);
     command.add_option("--output", output_, "An empty or new folder [runs/NAME]")->type_name("DIR");
+    Examples(command, {"pull --learner trainer:7410 --credentials keys --output runs/copy"});
     command.callback([this] { Print(PullCommand(place_, output_), DescribePull); });
   }
 
   void AddList() {
-    CLI::App& command = *app_.add_subcommand("list", "Show the environments and algorithms");
+    CLI::App& command =
+        *app_.add_subcommand("list", "Show the environments, algorithms and configurations");
     AddJson(command);
+    Examples(command, {"list --json"});
     command.callback([this] { Print(ListCommand(), DescribeListing); });
   }
 
@@ -125,6 +210,7 @@ class CommandLine {
                     "Actors that must join before the first round")
         ->check(CLI::Range(1, 100'000))
         ->capture_default_str();
+    Examples(command, {"learner spread_mappo --credentials keys --listen 0.0.0.0:7410"});
     command.callback([this] { status_ = ExecLearner(run_, learner_); });
   }
 
@@ -133,6 +219,7 @@ class CommandLine {
     AddService(command, actor_.credentials, actor_.metrics_address);
     AddLearnerAddress(command, actor_.learner_address);
     AddAddress(command, "--listen", actor_.health_address, "Where to answer `troupe health`");
+    Examples(command, {"actor --credentials keys --learner trainer:7410"});
     command.callback([this] { status_ = RunActor(actor_); });
   }
 
@@ -140,6 +227,7 @@ class CommandLine {
     CLI::App& command = *app_.add_subcommand("monitor", "Run only the monitor");
     AddService(command, monitor_.credentials, monitor_.metrics_address);
     AddAddress(command, "--listen", monitor_.address, "Where to serve the learner");
+    Examples(command, {"monitor --credentials keys"});
     command.callback([this] { status_ = RunMonitor(monitor_); });
   }
 
@@ -147,6 +235,7 @@ class CommandLine {
     CLI::App& command =
         *app_.add_subcommand("credentials", "Make certificates for services run by hand");
     command.add_option("DIR", credentials_, "Where to put them")->required();
+    Examples(command, {"credentials keys"});
     command.callback([this] { status_ = MakeCredentials(credentials_); });
   }
 
@@ -159,11 +248,29 @@ class CommandLine {
         ->type_name("HOST:PORT")
         ->required();
     AddCredentialsFolder(command, credentials_).required();
+    Examples(command, {"health learner 127.0.0.1:7410 --credentials keys"});
     command.callback([this, roles] {
       const Role role = roles.at(service_);
       const absl::StatusOr<Credentials> own = LoadOperatorCredentials(credentials_, role);
       status_ = own.ok() ? CheckHealth(service_address_, *own, role) : own.status();
     });
+  }
+
+  void AddMatch(CLI::App& command, int& episodes, uint64_t& seed, Choice& choice) {
+    command.add_option("RUN_DIR", match_.run_directory, "A run directory")->required();
+    command.add_option("OVERRIDES", match_.overrides, "Settings to change, each as env.key=value");
+    command
+        .add_option("--seat", match_.seats, "Has others play some agents; * and ? are wildcards")
+        ->type_name("AGENTS=random|RUN_DIR")
+        ->allow_extra_args(false);
+    command.add_option("--episodes", episodes, "Episodes to play")
+        ->check(CLI::Range(1, 10'000'000))
+        ->capture_default_str();
+    command.add_option("--seed", seed, "Chooses the episodes")->capture_default_str();
+    command.add_flag_callback(
+        "--greedy", [&choice] { choice = Choice::kGreedy; },
+        "Take the likeliest action instead of sampling");
+    AddJson(command);
   }
 
   void AddLearnerPlace(CLI::App& command) {
@@ -174,7 +281,8 @@ class CommandLine {
   }
 
   void AddRunArguments(CLI::App& command) {
-    command.add_option("CONFIG", run_.config, "A YAML configuration")->required();
+    command.add_option("CONFIG", run_.config, "A YAML file, or a name that `troupe list` shows")
+        ->required();
     command.add_option("OVERRIDES", run_.overrides, "Settings to change, each as dotted.key=value");
     command
         .add_option("--run-dir", run_.run_directory,
@@ -183,6 +291,10 @@ class CommandLine {
   }
 
   void AddJson(CLI::App& command) { command.add_flag("--json", json_, "Print one JSON object"); }
+
+  static void Examples(CLI::App& command, std::initializer_list<std::string_view> lines) {
+    command.footer("EXAMPLES:\n  troupe " + absl::StrJoin(lines, "\n  troupe "));
+  }
 
   static CLI::Option& AddCredentialsFolder(CLI::App& command, Path& folder) {
     return *command.add_option("--credentials", folder, "From `troupe credentials`")
@@ -214,7 +326,11 @@ class CommandLine {
 
   CLI::App app_{"Distributed multi-agent reinforcement learning", "troupe"};
   RunArguments run_;
-  EvalArguments eval_;
+  SweepArguments sweep_;
+  ReportArguments report_;
+  MatchArguments match_;
+  Evaluation evaluation_;
+  Filming filming_;
   LearnerLinks learner_{.address = "127.0.0.1:7410"};
   ActorOptions actor_{.learner_address = learner_.address};
   MonitorOptions monitor_{.address = "127.0.0.1:7411"};

@@ -1,8 +1,9 @@
-// Training's progress, on standard error.
+// A command's progress, on standard error.
 #pragma once
 
+#include <string_view>
+
 #include "absl/time/time.h"
-#include "troupe/v1/learner.pb.h"
 
 namespace troupe {
 
@@ -15,7 +16,9 @@ class ProgressBar {
   // Wipes the bar, for the results to take its place.
   ~ProgressBar();
 
-  void Show(const v1::GetStatusResponse& status);
+  bool redraws() const { return terminal_; }
+
+  void Show(double fraction_done, std::string_view text);
 
  private:
   bool terminal_;

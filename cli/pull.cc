@@ -17,10 +17,11 @@ absl::Status Download(const LiveRun& run, const RunDirectory& copy) {
   const auto stream = run.learner().Pull(&context, {});
   for (v1::PullResponse part; stream->Read(&part);) {
     const Path path = copy.root() / part.path();
-    if (path.parent_path() != copy.root() && path.parent_path() != copy.checkpoints()) {
+    if (const Path within = part.path();
+        within.is_absolute() || std::ranges::count(within, "..") > 0) {
       return absl::DataLossError("the learner sent a file from outside a run directory");
     }
-    TROUPE_RETURN_IF_ERROR(MakeDirectories(copy.checkpoints()));
+    TROUPE_RETURN_IF_ERROR(MakeDirectories(path.parent_path()));
     TROUPE_RETURN_IF_ERROR(AppendToFile(path, part.data()));
   }
   return run.Explain(stream->Finish());

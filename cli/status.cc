@@ -62,6 +62,8 @@ absl::StatusOr<Json> StatusCommand(const LearnerPlace& place) {
                  {"return_mean", status.has_return_mean() ? Json(status.return_mean()) : Json()},
                  {"policy_returns", std::map<std::string, double>(status.policy_returns().begin(),
                                                                   status.policy_returns().end())},
+                 {"evaluation_return",
+                  status.has_evaluation_return() ? Json(status.evaluation_return()) : Json()},
                  {"updating_share", status.updating_share()},
                  {"preparing_share", status.preparing_share()},
                  {"bottleneck", bottleneck.name},

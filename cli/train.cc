@@ -26,6 +26,18 @@ std::optional<v1::GetStatusResponse> AskStatus(v1::LearnerService::Stub& learner
   return status;
 }
 
+std::string DescribeEvaluations(const Json& result) {
+  std::string text;
+  for (const auto& [key, title] :
+       {std::pair("evaluation", "last evaluation"), {"best_evaluation", "best evaluation"}}) {
+    if (!result.contains(key)) continue;
+    absl::StrAppendFormat(&text, "%-20s return %.2f at step %s\n", title,
+                          result[key]["return_mean"].get<double>(),
+                          Abbreviate(result[key]["env_steps"].get<double>()));
+  }
+  return text;
+}
+
 absl::Status Supervise(const ClaimedRun& run, const Credentials& credentials) {
   Supervisor supervisor(run);
   ProgressBar bar;
@@ -46,7 +58,8 @@ absl::Status Supervise(const ClaimedRun& run, const Credentials& credentials) {
     if (learner && absl::Now() >= ask_at) {
       ask_at = absl::Now() + absl::Milliseconds(250);
       if (const std::optional<v1::GetStatusResponse> status = AskStatus(*learner)) {
-        bar.Show(*status);
+        if (status->env_steps() > 0 || bar.redraws())
+          bar.Show(FractionDone(*status), DescribeProgress(*status));
         if (status->rounds() > furthest_round) supervisor.NoteProgress();
         furthest_round = std::max(furthest_round, status->rounds());
       }
@@ -81,6 +94,8 @@ absl::StatusOr<Json> TrainCommand(const RunArguments& arguments) {
   Json summary = ReadJson(directory.summary());
   if (!summary.is_object()) return absl::AbortedError("stopped before training began");
   summary["run_dir"] = directory.root().string();
+  if (const Json best = ReadJson(directory.best().summary()); best.contains("evaluation"))
+    summary["best_evaluation"] = best["evaluation"];
   return summary;
 }
 
@@ -90,8 +105,8 @@ std::string DescribeTraining(const Json& result) {
       "%s %s env steps in %.1f s (%s steps/s)\n%s%-20s %s\n%s",
       finished ? "Trained for" : "Stopped after", Abbreviate(result["env_steps"].get<double>()),
       result["wall_seconds"].get<double>(), Abbreviate(result["steps_per_second"].get<double>()),
-      DescribeScores(result), "run directory", result["run_dir"].get<std::string>(),
-      finished ? "" : "The same command resumes it.\n");
+      DescribeScores(result) + DescribeEvaluations(result), "run directory",
+      result["run_dir"].get<std::string>(), finished ? "" : "The same command resumes it.\n");
 }
 
 }  // namespace troupe

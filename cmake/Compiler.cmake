@@ -4,7 +4,9 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
-# Where scripts/stage puts the libraries.
+# Where scripts/stage and conda put the libraries. An installed program also looks where it was linked.
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 set(CMAKE_BUILD_RPATH "$ORIGIN/../lib")
 if(TROUPE_TORCH_WHEEL)
   list(APPEND CMAKE_BUILD_RPATH "$ORIGIN/../site-packages/torch/lib" "$ORIGIN/../site-packages/nvidia/cu13/lib")
@@ -35,4 +37,13 @@ function(troupe_library name)
   cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
   add_library(troupe_${name} STATIC ${ARG_SOURCES})
   target_link_libraries(troupe_${name} PUBLIC ${ARG_USES})
+endfunction()
+
+# troupe_embed(TARGET HEADER NAME FILE) lets the target include HEADER, which defines the array NAME
+# of the file's bytes.
+function(troupe_embed target header name path)
+  file(READ "${path}" bytes HEX)
+  string(REGEX REPLACE ".." "0x\\0," bytes "${bytes}")
+  file(CONFIGURE OUTPUT generated/${header} CONTENT "constexpr unsigned char @name@[] = {@bytes@};")
+  target_include_directories(${target} SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 endfunction()

@@ -8,4 +8,12 @@ find_package(hwy CONFIG REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
+find_package(GIF 5 REQUIRED)
 include(cmake/LibTorch.cmake)
+
+# It comes with no CMake package.
+find_library(PLUTOVG_LIBRARY plutovg REQUIRED)
+find_path(PLUTOVG_HEADERS plutovg/plutovg.h REQUIRED)
+add_library(plutovg INTERFACE IMPORTED)
+target_link_libraries(plutovg INTERFACE "${PLUTOVG_LIBRARY}")
+target_include_directories(plutovg INTERFACE "${PLUTOVG_HEADERS}")

@@ -1,12 +1,14 @@
 #include "core/files.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <system_error>
 
+#include "absl/time/clock.h"
 #include "core/status.h"
 
 namespace troupe {
@@ -93,6 +95,16 @@ absl::Status AppendToFile(const Path& path, std::string_view contents) {
     return FileError(errno, "repair", path);
   }
   return status;
+}
+
+absl::StatusOr<bool> Lock(const File& file, absl::Duration patience) {
+  const absl::Time deadline = absl::Now() + patience;
+  while (flock(file.descriptor(), LOCK_EX | LOCK_NB) != 0) {
+    if (errno != EWOULDBLOCK) return absl::ErrnoToStatus(errno, "cannot lock it");
+    if (absl::Now() >= deadline) return false;
+    absl::SleepFor(absl::Milliseconds(20));
+  }
+  return true;
 }
 
 absl::Status MakeDirectories(const Path& path) {

@@ -8,6 +8,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 #include "absl/types/span.h"
 
 namespace troupe {
@@ -46,6 +47,10 @@ absl::Status ReplaceFileInParts(const Path& path, absl::Span<const std::string_v
 
 // After an error the file is as long as it was before.
 absl::Status AppendToFile(const Path& path, std::string_view contents);
+
+// Locks the file against every other process that asks, for as long as it is open. Returns whether
+// that could be done within `patience`.
+absl::StatusOr<bool> Lock(const File& file, absl::Duration patience);
 
 absl::Status MakeDirectories(const Path& path);
 

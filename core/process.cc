@@ -2,9 +2,9 @@
 
 #include <malloc.h>
 #include <sched.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-#include <sys/wait.h>
 #include <algorithm>
 #include <atomic>
 #include <cmath>
@@ -56,6 +56,9 @@ int AvailableCpus(const Path& root) {
   int cpus = sched_getaffinity(0, sizeof(affinity), &affinity) == 0
                  ? CPU_COUNT(&affinity)
                  : static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
+  const char* share = std::getenv("TROUPE_CPUS");
+  if (int most = 0; share != nullptr && absl::SimpleAtoi(share, &most) && most > 0)
+    cpus = std::min(cpus, most);
   const auto read = [](const Path& path) { return ReadFile(path).value_or(""); };
   const std::string membership = read(root / "proc/self/cgroup");
   for (const std::string_view line : absl::StrSplit(membership, '\n', absl::SkipEmpty())) {

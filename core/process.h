@@ -9,8 +9,8 @@
 
 namespace troupe {
 
-// The CPUs that this process can keep busy: the least of its affinity and its cgroups' quotas.
-// `root` is where /proc and /sys are.
+// The CPUs that this process can keep busy: the least of its affinity, its cgroups' quotas and
+// TROUPE_CPUS. `root` is where /proc and /sys are.
 int AvailableCpus(const Path& root = "/");
 
 // Keeps freed memory for reuse. By default malloc hands large blocks back to the kernel, and a loop

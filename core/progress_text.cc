@@ -30,6 +30,8 @@ std::string DescribeProgress(const v1::GetStatusResponse& status) {
                     " left");
   }
   if (status.actors().empty() && done < total) absl::StrAppend(&text, "  waiting for actors");
+  if (status.has_evaluation_return())
+    absl::StrAppendFormat(&text, "  evaluation %.2f", status.evaluation_return());
   if (!status.has_return_mean()) return text;
   absl::StrAppend(&text, "  return");
   const std::map<std::string, double> returns(status.policy_returns().begin(),

@@ -1,7 +1,6 @@
 #include "core/run_directory.h"
 
 #include <fcntl.h>
-#include <sys/file.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -10,7 +9,6 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
-#include "absl/time/clock.h"
 #include "core/status.h"
 
 namespace troupe {
@@ -49,8 +47,9 @@ absl::Status RunDirectory::CheckIsRun() const {
 absl::StatusOr<File> RunDirectory::Claim(absl::Duration patience) const {
   TROUPE_RETURN_IF_ERROR(MakeDirectories(root_));
   if (!Exists(marker())) {
-    for (const Path& path : {config(), env_spec(), weights(), summary(), metrics(), alarms(),
-                             checkpoints(), credentials(), services()}) {
+    for (const Path& path :
+         {config(), env_spec(), weights(), summary(), metrics(), evaluations(), alarms(),
+          checkpoints(), best().root(), gifs(), credentials(), services()}) {
       if (Exists(path) && !Exists(marker())) {
         return absl::FailedPreconditionError(absl::StrCat(
             root_.string(), " is not a run directory, and its ", path.filename().string(),
@@ -59,15 +58,12 @@ absl::StatusOr<File> RunDirectory::Claim(absl::Duration patience) const {
     }
   }
   TROUPE_ASSIGN_OR_RETURN(File lock, File::Open(marker(), O_RDWR | O_CREAT));
-  const absl::Time deadline = absl::Now() + patience;
-  while (flock(lock.descriptor(), LOCK_EX | LOCK_NB) != 0) {
-    if (errno != EWOULDBLOCK) return absl::ErrnoToStatus(errno, "cannot lock " + marker().string());
-    if (absl::Now() >= deadline) {
-      return absl::FailedPreconditionError(absl::StrCat(
-          root_.string(),
-          " is in use by another Troupe process; stop it or choose another --run-dir"));
-    }
-    absl::SleepFor(absl::Milliseconds(20));
+  const absl::StatusOr<bool> locked = Lock(lock, patience);
+  if (!locked.ok()) return Annotate(locked.status(), marker().string());
+  if (!*locked) {
+    return absl::FailedPreconditionError(
+        absl::StrCat(root_.string(),
+                     " is in use by another Troupe process; stop it or choose another --run-dir"));
   }
   // Written in place, since replacing the file would part it from its lock.
   if (ReadFile(marker(), 100).value_or("?").empty()) {
@@ -75,6 +71,12 @@ absl::StatusOr<File> RunDirectory::Claim(absl::Duration patience) const {
   }
   TROUPE_RETURN_IF_ERROR(CheckIsRun());
   return lock;
+}
+
+bool RunDirectory::IsBestOfAnother() const {
+  const RunDirectory outer(root_ / "..");
+  std::error_code missing;
+  return Exists(outer.marker()) && std::filesystem::equivalent(root_, outer.best().root(), missing);
 }
 
 std::vector<Path> RunDirectory::ListCheckpoints() const {

@@ -36,11 +36,17 @@ class RunDirectory {
   Path weights() const { return root_ / "weights.safetensors"; }
   Path summary() const { return root_ / "summary.json"; }
   Path metrics() const { return root_ / "metrics.csv"; }
+  Path evaluations() const { return root_ / "evaluations.csv"; }
   Path alarms() const { return root_ / "alarms.csv"; }
   // Of an algorithm that replays, as of its last clean stop.
   Path replay() const { return root_ / "replay.bin"; }
   Path checkpoints() const { return root_ / "checkpoints"; }
   Path checkpoint(int64_t rounds) const;
+  // The run as it was at its best evaluation.
+  RunDirectory best() const { return RunDirectory(root_ / "best"); }
+  Path gifs() const { return root_ / "gifs"; }
+  // TensorBoard reads the files that start so, in the order of their names.
+  static constexpr std::string_view kEventsPrefix = "events.out.tfevents.";
   // These two exist only while `train` runs.
   Path credentials() const { return root_ / "credentials"; }
   Path services() const { return root_ / "services.json"; }
@@ -52,6 +58,9 @@ class RunDirectory {
   // any process holds the returned file. Waits up to `patience` for an owner that is going away.
   // Refuses a folder in which someone else's files would be overwritten.
   absl::StatusOr<File> Claim(absl::Duration patience) const;
+
+  // Whether it is the best() of another run.
+  bool IsBestOfAnother() const;
 
   // Newest first.
   std::vector<Path> ListCheckpoints() const;

@@ -109,7 +109,7 @@ Json ToJson(const EnvSpec& spec) {
   return {{"name", spec.name},       {"params", Json::parse(spec.params)},
           {"version", spec.version}, {"step_seconds", spec.step_seconds},
           {"metrics", spec.metrics}, {"state", ToJson(spec.state)},
-          {"groups", groups}};
+          {"groups", groups},        {"draws", spec.Has(Ability::kRender)}};
 }
 
 absl::StatusOr<EnvSpec> SpecFromJson(const Json& json) {
@@ -121,6 +121,7 @@ absl::StatusOr<EnvSpec> SpecFromJson(const Json& json) {
     json.at("step_seconds").get_to(spec.step_seconds);
     json.at("metrics").get_to(spec.metrics);
     spec.state = ReadObservationSpace(json.at("state"));
+    if (json.value("draws", false)) spec.abilities = {Ability::kRender};
     for (const Json& group : json.at("groups")) {
       spec.groups.push_back(
           {.name = group.at("name"),

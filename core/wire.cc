@@ -15,14 +15,14 @@ static_assert(std::endian::native == std::endian::little);
 // Hands out a message's columns in order.
 class ColumnReader {
  public:
-  explicit ColumnReader(const v1::Trajectory& message) : message_(message) {}
+  explicit ColumnReader(const WireColumns& columns) : columns_(columns) {}
 
   absl::Status Read(Table& table, int64_t rows) {
     for (int c = next_; const Column& column : table.columns()) {
-      if (c >= message_.columns_size() || message_.columns(c).name() != column.spec().name) {
+      if (c >= columns_.size() || columns_[c].name() != column.spec().name) {
         return InvalidArgument("column ", c, " should be \"", column.spec().name, "\"");
       }
-      const int64_t size = std::ssize(message_.columns(c).data());
+      const int64_t size = std::ssize(columns_[c].data());
       if (size != rows * column.row_bytes()) {
         return InvalidArgument("column ", c, " (", column.spec().name, ") has ", size,
                                " bytes, not ", rows * column.row_bytes());
@@ -32,18 +32,26 @@ class ColumnReader {
     table.Resize(rows);
     for (Column& column : table.columns()) {
       char* next = column.Row<char>(0);
-      for (const std::string_view chunk : message_.columns(next_++).data().Chunks())
+      for (const std::string_view chunk : columns_[next_++].data().Chunks())
         next = std::ranges::copy(chunk, next).out;
     }
     return absl::OkStatus();
   }
 
-  bool done() const { return next_ == message_.columns_size(); }
+  bool done() const { return next_ == columns_.size(); }
 
  private:
-  const v1::Trajectory& message_;
+  const WireColumns& columns_;
   int next_ = 0;
 };
+
+void WriteColumns(const Table& table, int64_t rows, WireColumns& columns) {
+  for (const Column& column : table.columns()) {
+    v1::Column& encoded = *columns.Add();
+    encoded.set_name(column.spec().name);
+    encoded.set_data(absl::Cord(std::string(column.Row<char>(0), rows * column.row_bytes())));
+  }
+}
 
 // The frame after a stretch is the first of the next one, and is sent only once.
 int64_t FrameRows(const Trajectory& stretch, int length) {
@@ -68,11 +76,7 @@ void EncodeTrajectory(const Trajectory& stretch, int length, v1::Trajectory& mes
        std::initializer_list<const Table*>{&stretch.lanes, &stretch.frames, &stretch.decisions,
                                            &stretch.outcomes, &stretch.finals, &stretch.episodes}) {
     const int64_t rows = table == &stretch.frames ? FrameRows(stretch, length) : table->rows();
-    for (const Column& column : table->columns()) {
-      v1::Column& encoded = *message.add_columns();
-      encoded.set_name(column.spec().name);
-      encoded.set_data(absl::Cord(std::string(column.Row<char>(0), rows * column.row_bytes())));
-    }
+    WriteColumns(*table, rows, *message.mutable_columns());
   }
 }
 
@@ -88,7 +92,7 @@ absl::Status DecodeTrajectory(const v1::Trajectory& message, const EnvSpec& spec
   stretch.steps = message.steps();
   stretch.slots.assign(message.slots().begin(), message.slots().end());
 
-  ColumnReader reader(message);
+  ColumnReader reader(message.columns());
   TROUPE_RETURN_IF_ERROR(reader.Read(stretch.lanes, stretch.lane_count()));
   TROUPE_RETURN_IF_ERROR(reader.Read(stretch.frames, FrameRows(stretch, length)));
   TROUPE_RETURN_IF_ERROR(reader.Read(stretch.decisions, stretch.row(stretch.steps, 0)));
@@ -98,6 +102,19 @@ absl::Status DecodeTrajectory(const v1::Trajectory& message, const EnvSpec& spec
   TROUPE_RETURN_IF_ERROR(reader.Read(stretch.episodes, std::ssize(stretch.endings)));
   if (!reader.done()) return InvalidArgument("it has more columns than the environment does");
   return CheckTrajectory(spec, stretch);
+}
+
+void EncodeEpisodes(const Episodes& episodes, WireColumns& columns) {
+  WriteColumns(episodes, episodes.rows(), columns);
+}
+
+absl::StatusOr<Episodes> DecodeEpisodes(const WireColumns& columns, const EnvSpec& spec,
+                                        int64_t count) {
+  Episodes episodes(spec);
+  TROUPE_RETURN_IF_ERROR(ColumnReader(columns).Read(episodes, count));
+  for (int64_t row = 0; row < count; ++row)
+    TROUPE_RETURN_IF_ERROR(CheckFinite(spec, episodes, row));
+  return episodes;
 }
 
 }  // namespace troupe

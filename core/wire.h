@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "core/spaces.h"
 #include "core/trajectory.h"
 #include "troupe/v1/trajectory.pb.h"
@@ -11,7 +12,7 @@
 namespace troupe {
 
 // Raise it with any change that an older actor or learner would misread.
-inline constexpr int kProtocolVersion = 4;
+inline constexpr int kProtocolVersion = 5;
 
 absl::Status CheckProtocol(int actors_version);
 
@@ -25,5 +26,13 @@ void EncodeTrajectory(const Trajectory& stretch, int length, v1::Trajectory& mes
 // Trusts nothing in `message`: checks its shape before allocating, and then its values.
 absl::Status DecodeTrajectory(const v1::Trajectory& message, const EnvSpec& spec, int length,
                               Trajectory& stretch);
+
+using WireColumns = google::protobuf::RepeatedPtrField<v1::Column>;
+
+void EncodeEpisodes(const Episodes& episodes, WireColumns& columns);
+
+// Fails unless there are `count` of them, and every number is finite.
+absl::StatusOr<Episodes> DecodeEpisodes(const WireColumns& columns, const EnvSpec& spec,
+                                        int64_t count);
 
 }  // namespace troupe

@@ -1,14 +1,14 @@
 troupe_library(
   envs
-  SOURCES params.cc registry.cc
+  SOURCES canvas.cc params.cc registry.cc
           matrix/games.cc matrix/matrix_env.cc matrix/payoff_table.cc
-          mpe/particle_env.cc mpe/simple_adversary.cc mpe/simple_push.cc mpe/simple_reference.cc
+          mpe/drawing.cc mpe/particle_env.cc mpe/simple_adversary.cc mpe/simple_push.cc mpe/simple_reference.cc
           mpe/simple_speaker_listener.cc mpe/simple_spread.cc mpe/simple_tag.cc mpe/world.cc
           plugin/loader.cc
           probe/wait.cc
           python/bridge.cc python/records.cc python/worker.cc
-          vmas/flocking.cc vmas/give_way.cc vmas/navigation.cc vmas/physics.cc vmas/vmas_env.cc
-  USES troupe_core ${CMAKE_DL_LIBS})
+          vmas/drawing.cc vmas/flocking.cc vmas/give_way.cc vmas/navigation.cc vmas/physics.cc vmas/vmas_env.cc
+  USES troupe_core plutovg ${CMAKE_DL_LIBS})
 
 target_include_directories(troupe_envs PUBLIC plugin/include)
 install(DIRECTORY plugin/include/ TYPE INCLUDE)
@@ -25,8 +25,4 @@ endforeach()
 execute_process(
   COMMAND "${CMAKE_COMMAND}" -E tar cf ../host.zip --format=zip --mtime=2000-01-01 -- __main__.py troupe_host troupe_policy
   WORKING_DIRECTORY "${host}" COMMAND_ERROR_IS_FATAL ANY)
-file(READ "${host}.zip" bytes HEX)
-string(REGEX REPLACE ".." "0x\\0," bytes "${bytes}")
-file(CONFIGURE OUTPUT generated/python_host.h CONTENT "constexpr unsigned char kPythonHost[] = {@bytes@};")
-set_source_files_properties(python/worker.cc PROPERTIES COMPILE_OPTIONS
-                            "-isystem${CMAKE_CURRENT_BINARY_DIR}/generated")
+troupe_embed(troupe_envs python_host.h kPythonHost "${host}.zip")

@@ -10,6 +10,7 @@
 #include "absl/types/span.h"
 #include "core/spaces.h"
 #include "core/trajectory.h"
+#include "envs/picture.h"
 
 namespace troupe {
 
@@ -59,6 +60,11 @@ class Environment {
   virtual absl::Status SetState(int /*lane*/, absl::Span<const double> /*state*/,
                                 Rows<Frames> /*frames*/) {
     return NoState();
+  }
+
+  // Ability::kRender. The longer side has at most `size` pixels.
+  virtual absl::StatusOr<Picture> Draw(int /*lane*/, int /*size*/) {
+    return absl::UnimplementedError(spec().name + " cannot draw itself");
   }
 
  private:

@@ -13,11 +13,13 @@
 #include "core/progress_text.h"
 #include "core/rpc.h"
 #include "core/status.h"
+#include "learner/examiner.h"
 #include "learner/monitor_link.h"
 #include "learner/saver.h"
 #include "learner/scoreboard.h"
 #include "learner/service.h"
 #include "learner/trainer.h"
+#include "learner/warm_start.h"
 #include "play/algorithms.h"
 #include "play/stored_run.h"
 
@@ -63,6 +65,8 @@ absl::StatusOr<Progress> Restore(const RunPlan& plan, const RunDirectory& direct
     TROUPE_RETURN_IF_ERROR(Annotate(algorithm.Load(checkpoint->algorithm), "cannot resume"));
     progress = std::move(checkpoint->progress);
     RestoreReplay(plan, directory.replay(), progress.rounds, algorithm);
+  } else if (plan.config.has_initial_weights()) {
+    TROUPE_RETURN_IF_ERROR(WarmStart(plan, algorithm));
   }
   TROUPE_RETURN_IF_ERROR(TrimCsv(directory.metrics(), progress.rounds));
   // The monitor never rolls back, so its alarms all stay.
@@ -117,15 +121,15 @@ absl::Status RunLearner(const LearnerOptions& options) {
                  .by_speed = !options.supervised});
   Venue venue(plan, incarnation, rounds, metrics);
   venue.logs_faults = !options.supervised;
+  Examiner examiner(plan, directory, *algorithm, progress, venue.evaluations, scoreboard, saver);
+  TROUPE_RETURN_IF_ERROR(examiner.Rewind());
   LearnerService service(venue, scoreboard, saver);
   TROUPE_RETURN_IF_ERROR(metrics.Serve(options.metrics_address));
   TROUPE_ASSIGN_OR_RETURN(const std::unique_ptr<RpcServer> server,
                           RpcServer::Start(options.address, credentials, &service));
   AnnounceAddresses(server->address(), metrics.address());
 
-  const auto snapshot = [&] {
-    return Snapshot{{progress, algorithm->Save()}, algorithm->Policies()};
-  };
+  const auto stop = [&] { return StopRequested() || !venue.roster.CheckFaults().ok(); };
   // The first update is saved at once, so that a disk that cannot be written shows early.
   absl::Time next_save = absl::InfinitePast();
   absl::Time next_line = absl::InfinitePast();
@@ -139,20 +143,22 @@ absl::Status RunLearner(const LearnerOptions& options) {
       next_line = absl::Now() + absl::Seconds(10);
     }
     if (monitor) monitor->Report(progress, result.episodes);
+    examiner.AfterUpdate(stop);
     if (absl::Now() < next_save) return;
-    saver.Save(snapshot());
+    saver.Save(examiner.Take());
     next_save = absl::Now() + absl::Seconds(plan.config.checkpoint().interval_seconds());
   };
-  const auto stop = [&] { return StopRequested() || !venue.roster.CheckFaults().ok(); };
+
   absl::Status status = Trainer(plan, *algorithm, rounds, progress).Run(stop, after_update);
   if (absl::IsOutOfRange(status)) venue.non_finite.Increment();
 
+  const bool evaluated = status.ok() && examiner.Finish(stop);
   scoreboard.Flush();
-  if (status.ok()) status = SaveAtLast(saver, snapshot());
+  if (status.ok()) status = SaveAtLast(saver, examiner.Take());
   if (status.ok() && progress.rounds > restored_rounds)
     SaveReplay(plan, directory.replay(), progress.rounds, *algorithm);
   status.Update(venue.roster.CheckFaults());
-  const bool finished = status.ok() && progress.rounds >= plan.total_rounds();
+  const bool finished = status.ok() && evaluated && progress.rounds >= plan.total_rounds();
   service.Dismiss(finished ? absl::OkStatus() : absl::UnavailableError("the learner has stopped"));
   if (options.supervised) return status;
 

@@ -96,7 +96,7 @@ void MonitorLink::Send(const Letter& letter) {
                     {"signal", alarm.signal()},
                     {"detector", alarm.detector()}});
   }
-  alarms_.Append(std::move(rows));
+  alarms_.Append(rows);
 }
 
 }  // namespace troupe

@@ -26,6 +26,7 @@ Venue::Venue(const RunPlan& run_plan, uint64_t learner_incarnation, Rounds& open
     : plan(run_plan),
       incarnation(learner_incarnation),
       rounds(open_rounds),
+      evaluations(run_plan),
       roster(metrics),
       refusals(metrics.Counter("learner_refusals_total", "Actors refused for what they sent.")),
       non_finite(
@@ -43,8 +44,10 @@ absl::Status Reception::Receive(const v1::PlayRequest& request) {
     return absl::FailedPreconditionError("its environment has failed");
   }
   absl::Status status;
-  if (request.message_case() != expected_) {
-    status = InvalidArgument("an actor sends Hello, then Ready, then only trajectories");
+  if (request.has_evaluation() && expected_ == v1::PlayRequest::kTrajectory) {
+    status = Annotate(Accept(request.evaluation()), "bad evaluation");
+  } else if (request.message_case() != expected_) {
+    status = InvalidArgument("an actor sends Hello, then Ready, then only what it has played");
   } else if (request.has_hello()) {
     status = Greet(request.hello());
   } else if (request.has_ready()) {
@@ -62,9 +65,10 @@ absl::Status Reception::Receive(const v1::PlayRequest& request) {
 }
 
 bool Reception::Leave() {
-  if (!id_) return false;
-  venue_.roster.Exit(number_, /*owed_work=*/venue_.rounds.Leave(*id_));
-  id_.reset();
+  if (id_ == 0) return false;
+  const bool owed_round = venue_.rounds.Leave(id_);
+  const bool owed_evaluation = venue_.evaluations.Leave(std::exchange(id_, 0));
+  venue_.roster.Exit(number_, /*owed_work=*/owed_round || owed_evaluation);
   return true;
 }
 
@@ -95,15 +99,24 @@ absl::Status Reception::Admit(const v1::Ready& ready) {
   }
   number_ = venue_.roster.Enter(name_, /*fresh=*/!returning_);
   id_ = venue_.rounds.Join([this](const Lease& lease) { SendLease(lease); });
+  venue_.evaluations.Join(id_, [this](const EvaluationLease& lease) { SendLease(lease); });
 
   expected_ = v1::PlayRequest::kTrajectory;
   return absl::OkStatus();
 }
 
+absl::Status Reception::CheckIncarnation(uint64_t incarnation) const {
+  if (id_ != 0 && incarnation == venue_.incarnation) return absl::OkStatus();
+  return InvalidArgument("it is for another incarnation of the learner");
+}
+
+absl::Status Reception::Accept(const v1::EvaluationResult& message) {
+  TROUPE_RETURN_IF_ERROR(CheckIncarnation(message.incarnation()));
+  return venue_.evaluations.Deliver(id_, message);
+}
+
 absl::Status Reception::Accept(const v1::Trajectory& message) {
-  if (!id_ || message.incarnation() != venue_.incarnation) {
-    return InvalidArgument("it is for another incarnation of the learner");
-  }
+  TROUPE_RETURN_IF_ERROR(CheckIncarnation(message.incarnation()));
   TROUPE_RETURN_IF_ERROR(
       DecodeTrajectory(message, venue_.plan.env, venue_.plan.config.rollout().length(), stretch_));
   const Effort effort = {static_cast<double>(stretch_.decisions.rows()), message.playing_seconds(),
@@ -112,8 +125,8 @@ absl::Status Reception::Accept(const v1::Trajectory& message) {
     if (!std::isfinite(seconds) || seconds < 0 || seconds > 1e9)
       return InvalidArgument("it reports a time of ", seconds, " seconds");
   }
-  TROUPE_RETURN_IF_ERROR(venue_.rounds.Deliver(*id_, message.round(), stretch_));
-  venue_.rounds.Observe(*id_, effort);
+  TROUPE_RETURN_IF_ERROR(venue_.rounds.Deliver(id_, message.round(), stretch_));
+  venue_.rounds.Observe(id_, effort);
   venue_.roster.Record(number_, effort, message.ByteSizeLong());
   return absl::OkStatus();
 }
@@ -128,18 +141,35 @@ void Reception::SendLease(const Lease& lease) const {
   message.mutable_slots()->Assign(lease.slots.begin(), lease.slots.end());
   message.set_make_up(lease.make_up);
   message.set_weights_version(lease.weights->version);
-  v1::LineUp& line_up = *message.mutable_line_up();
+  *message.mutable_line_up() = Seats(*lease.weights);
+  send_(std::move(response));
+}
+
+void Reception::SendLease(const EvaluationLease& lease) const {
+  v1::PlayResponse response;
+  v1::EvaluationLease& message = *response.mutable_evaluation();
+  message.set_incarnation(venue_.incarnation);
+  message.set_weights_version(lease.weights->version);
+  message.set_first_slot(lease.first_slot);
+  message.set_slots(lease.slots);
+  message.set_draw(lease.draw);
+  *message.mutable_line_up() = Seats(*lease.weights);
+  send_(std::move(response));
+}
+
+v1::LineUp Reception::Seats(const Publication& weights) const {
+  v1::LineUp line_up;
   for (int agent = 0; agent < venue_.plan.env.agent_count(); ++agent) line_up.add_seats();
   for (size_t p = 0; const PolicySpec& policy : venue_.plan.policies) {
-    const std::string& sha256 = lease.weights->policies[p++].sha256;
+    const std::string& sha256 = weights.policies[p++].sha256;
     for (int id = 0; id < policy.size(); ++id) {
       v1::Seat& seat = *line_up.mutable_seats(policy.agents[id]);
       seat.set_weights_sha256(sha256);
       seat.set_agent_id(id);
-      seat.set_exploration(lease.weights->exploration);
+      seat.set_exploration(weights.exploration);
     }
   }
-  send_(std::move(response));
+  return line_up;
 }
 
 }  // namespace troupe

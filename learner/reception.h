@@ -8,6 +8,7 @@
 
 #include "absl/status/status.h"
 #include "core/metrics.h"
+#include "learner/evaluations.h"
 #include "learner/roster.h"
 #include "learner/rounds.h"
 #include "play/run_plan.h"
@@ -23,6 +24,7 @@ struct Venue {
   const RunPlan& plan;
   uint64_t incarnation;
   Rounds& rounds;
+  Evaluations evaluations;
   Roster roster;
   prometheus::Counter& refusals;
   prometheus::Counter& non_finite;
@@ -49,14 +51,18 @@ class Reception {
   absl::Status Greet(const v1::Hello& hello);
   absl::Status Admit(const v1::Ready& ready);
   absl::Status Accept(const v1::Trajectory& message);
+  absl::Status Accept(const v1::EvaluationResult& message);
+  absl::Status CheckIncarnation(uint64_t incarnation) const;
   void SendLease(const Lease& lease) const;
+  void SendLease(const EvaluationLease& lease) const;
+  v1::LineUp Seats(const Publication& weights) const;
 
   Venue& venue_;
   std::function<void(v1::PlayResponse)> send_;
   v1::PlayRequest::MessageCase expected_ = v1::PlayRequest::kHello;
   std::string name_;
   bool returning_ = false;
-  std::optional<ActorId> id_;
+  ActorId id_ = 0;      // 0 unless it has joined, and not yet left
   int number_ = 0;      // in the roster, while there is an id
   Trajectory stretch_;  // kept so that decoding does not allocate
 };

@@ -4,9 +4,25 @@
 #include <utility>
 
 #include "absl/time/clock.h"
+#include "core/sha256.h"
 #include "core/status.h"
 
 namespace troupe {
+
+std::shared_ptr<const Publication> Publication::Of(absl::Span<const PolicyWeights> policies,
+                                                   int64_t version, float exploration) {
+  Publication publication{.version = version, .exploration = exploration};
+  for (const PolicyWeights& policy : policies) {
+    std::string bytes = EncodeWeights({&policy, 1});
+    publication.policies.push_back({Sha256(bytes), std::move(bytes)});
+  }
+  return std::make_shared<const Publication>(std::move(publication));
+}
+
+std::optional<std::string> Publication::Find(std::string_view sha256) const {
+  const auto found = std::ranges::find(policies, sha256, &Weights::sha256);
+  return found == policies.end() ? std::nullopt : std::optional(found->bytes);
+}
 
 Rounds::Rounds(int slots, Leasing leasing) : slots_(slots), leasing_(leasing), assignment_(slots) {}
 
@@ -120,9 +136,7 @@ bool Rounds::Collect(int64_t round, absl::Duration timeout) {
 std::optional<std::string> Rounds::FindWeights(std::string_view sha256) const {
   const std::scoped_lock lock(mutex_);
   for (const auto& [number, round] : open_) {
-    for (const Publication::Weights& weights : round.weights->policies) {
-      if (weights.sha256 == sha256) return weights.bytes;
-    }
+    if (std::optional<std::string> weights = round.weights->Find(sha256)) return weights;
   }
   return std::nullopt;
 }

@@ -17,6 +17,7 @@
 #include "core/trajectory.h"
 #include "learner/delivery.h"
 #include "learner/slot_assignment.h"
+#include "nn/weights.h"
 
 namespace troupe {
 
@@ -30,6 +31,10 @@ struct Publication {
   int64_t version = 0;
   std::vector<Weights> policies;
   float exploration = 0;
+
+  static std::shared_ptr<const Publication> Of(absl::Span<const PolicyWeights> policies,
+                                               int64_t version, float exploration);
+  std::optional<std::string> Find(std::string_view sha256) const;
 };
 
 // See Lease in learner.proto.

@@ -3,16 +3,50 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <utility>
 
+#include "absl/strings/str_format.h"
 #include "core/log.h"
 #include "core/settings.h"
 #include "core/sha256.h"
 #include "core/status.h"
 #include "play/scores_json.h"
+#include "play/stored_run.h"
 
 namespace troupe {
+namespace {
+
+constexpr size_t kMaxWaitingGifs = 16;
+
+void WarnIfFailed(const absl::Status& status, std::string_view outlook) {
+  if (!status.ok()) LogWarning(status.message(), "; ", outlook);
+}
+
+// Those that a later save replaces, or removes.
+std::vector<Path> SavedFiles(const RunDirectory& directory) {
+  const std::vector<Path> checkpoints = directory.ListCheckpoints();
+  if (checkpoints.empty() || !Exists(directory.summary())) return {};
+  return {directory.marker(),  directory.config(),  directory.env_spec(),
+          checkpoints.front(), directory.weights(), directory.summary()};
+}
+
+// Those that only grow.
+std::vector<Path> Logs(const RunDirectory& directory) {
+  std::vector<Path> paths = {directory.metrics(), directory.evaluations(), directory.alarms()};
+  std::error_code missing;
+  for (const Path& folder : {directory.root(), directory.gifs()}) {
+    for (const auto& entry : std::filesystem::directory_iterator(folder, missing)) {
+      const std::string name = entry.path().filename();
+      if (name.starts_with(RunDirectory::kEventsPrefix) || name.ends_with(".gif"))
+        paths.push_back(entry.path());
+    }
+  }
+  return paths;
+}
+
+}  // namespace
 
 Saver::Saver(const RunPlan& plan, RunDirectory directory, std::string device, Metrics& metrics)
     : plan_(plan),
@@ -21,14 +55,22 @@ Saver::Saver(const RunPlan& plan, RunDirectory directory, std::string device, Me
       saved_(metrics.Counter("learner_checkpoints_total", "Checkpoints written.")),
       failed_(metrics.Counter("learner_checkpoint_failures_total",
                               "Checkpoints that could not be written.")),
-      mailbox_(1, [this](const Snapshot& snapshot) {
-        if (const absl::Status status = Write(snapshot); !status.ok()) {
-          LogWarning(status.message(), "; training goes on, and will try again");
-        }
+      mailbox_(1,
+               [this](const Snapshot& snapshot) {
+                 WarnIfFailed(Write(snapshot), "training goes on, and will try again");
+               }),
+      best_mailbox_(1,
+                    [this](const Snapshot& snapshot) {
+                      WarnIfFailed(WriteBest(snapshot), "this best checkpoint is lost");
+                    }),
+      gif_mailbox_(kMaxWaitingGifs, [this](const std::pair<int64_t, std::string>& gif) {
+        WarnIfFailed(WriteGif(gif.first, gif.second), "this GIF is lost");
       }) {}
 
 absl::Status Saver::SaveAndWait(const Snapshot& snapshot) {
   mailbox_.Drain();
+  best_mailbox_.Drain();
+  gif_mailbox_.Drain();
   return Write(snapshot);
 }
 
@@ -37,55 +79,85 @@ absl::Status Saver::ReadRun(absl::FunctionRef<bool(const Path&, std::string_view
   std::vector<std::pair<Path, File>> files;
   {
     const std::scoped_lock lock(files_);
-    const std::vector<Path> checkpoints = directory_.ListCheckpoints();
-    if (checkpoints.empty() || !Exists(directory_.summary()))
-      return absl::UnavailableError("the run has no checkpoint yet");
-    for (const Path& path :
-         {directory_.marker(), directory_.config(), directory_.env_spec(), checkpoints.front(),
-          directory_.weights(), directory_.summary(), directory_.metrics(), directory_.alarms()}) {
+    std::vector<Path> paths = SavedFiles(directory_);
+    if (paths.empty()) return absl::UnavailableError("the run has no checkpoint yet");
+    std::ranges::copy(SavedFiles(directory_.best()), std::back_inserter(paths));
+    for (const Path& path : paths) {
       if (!Exists(path)) continue;
       TROUPE_ASSIGN_OR_RETURN(File file, File::Open(path, O_RDONLY));
-      files.emplace_back(path.lexically_relative(directory_.root()), std::move(file));
+      files.emplace_back(path, std::move(file));
     }
   }
   std::string part(size_t{1} << 20, '\0');
-  for (const auto& [path, file] : files) {
+  const auto send = [&](const Path& path, const File& file) -> absl::Status {
     for (ssize_t size = 0; (size = read(file.descriptor(), part.data(), part.size())) != 0;) {
       if (size < 0) return absl::ErrnoToStatus(errno, "cannot read " + path.string());
-      if (!take(path, std::string_view(part).substr(0, size))) return absl::CancelledError();
+      if (!take(path.lexically_relative(directory_.root()), std::string_view(part).substr(0, size)))
+        return absl::CancelledError();
     }
+    return absl::OkStatus();
+  };
+  for (const auto& [path, file] : files) TROUPE_RETURN_IF_ERROR(send(path, file));
+  for (const Path& path : Logs(directory_)) {
+    if (!Exists(path)) continue;
+    TROUPE_ASSIGN_OR_RETURN(const File file, File::Open(path, O_RDONLY));
+    TROUPE_RETURN_IF_ERROR(send(path, file));
   }
   return absl::OkStatus();
 }
 
 absl::Status Saver::Write(const Snapshot& snapshot) {
   const std::scoped_lock lock(files_);
-  absl::Status status = WriteFiles(snapshot);
+  absl::Status status = WriteFiles(snapshot, directory_, plan_.config.checkpoint().keep());
   (status.ok() ? saved_ : failed_).Increment();
   return status;
 }
 
-absl::Status Saver::WriteFiles(const Snapshot& snapshot) const {
+absl::Status Saver::WriteBest(const Snapshot& snapshot) const {
+  const std::scoped_lock lock(files_);
+  const RunDirectory best = directory_.best();
+  TROUPE_ASSIGN_OR_RETURN(const File owner, best.Claim(absl::ZeroDuration()));
+  TROUPE_RETURN_IF_ERROR(StorePlan(plan_, best));
+  TROUPE_RETURN_IF_ERROR(WriteFiles(snapshot, best, /*keep=*/INT32_MAX));
+  // After a crash has set the run back, the better one may be of an earlier round.
+  std::error_code ignored;
+  for (const Path& path : best.ListCheckpoints()) {
+    if (path != best.checkpoint(snapshot.checkpoint.progress.rounds))
+      std::filesystem::remove(path, ignored);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Saver::WriteGif(int64_t env_steps, const std::string& gif) const {
+  TROUPE_RETURN_IF_ERROR(MakeDirectories(directory_.gifs()));
+  return ReplaceFile(directory_.gifs() / absl::StrFormat("step-%012d.gif", env_steps), gif);
+}
+
+absl::Status Saver::WriteFiles(const Snapshot& snapshot, const RunDirectory& directory,
+                               int keep) const {
   const Progress& progress = snapshot.checkpoint.progress;
   const std::string weights = EncodeWeights(snapshot.policies);
   const int64_t env_steps = progress.rounds * plan_.round_steps();
+  const bool awaits_evaluation =
+      plan_.config.evaluation().interval_steps() > 0 &&
+      (snapshot.evaluation.is_null() || snapshot.evaluation["env_steps"] != env_steps);
   Json summary = {{"env", plan_.env.name},
                   {"algorithm", SettingsToJson(plan_.config.algorithm())["name"]},
                   {"seed", plan_.config.seed()},
                   {"device", device_},
-                  {"finished", progress.rounds >= plan_.total_rounds()},
+                  {"finished", progress.rounds >= plan_.total_rounds() && !awaits_evaluation},
                   {"env_steps", env_steps},
                   {"episodes", progress.episodes},
                   {"wall_seconds", progress.wall_seconds},
                   {"steps_per_second",
                    env_steps > 0 ? static_cast<double>(env_steps) / progress.wall_seconds : 0}};
   summary.update(ToJson(Score(plan_.env, plan_.policies, progress.recent)));
+  if (!snapshot.evaluation.is_null()) summary["evaluation"] = snapshot.evaluation;
   summary["weights_sha256"] = Sha256(weights);
 
-  TROUPE_RETURN_IF_ERROR(
-      WriteCheckpoint(directory_, snapshot.checkpoint, plan_.config.checkpoint().keep()));
-  TROUPE_RETURN_IF_ERROR(ReplaceFile(directory_.weights(), weights));
-  return ReplaceFile(directory_.summary(), ToText(summary, 2) + "\n");
+  TROUPE_RETURN_IF_ERROR(WriteCheckpoint(directory, snapshot.checkpoint, keep));
+  TROUPE_RETURN_IF_ERROR(ReplaceFile(directory.weights(), weights));
+  return ReplaceFile(directory.summary(), ToText(summary, 2) + "\n");
 }
 
 }  // namespace troupe

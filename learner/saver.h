@@ -1,4 +1,4 @@
-// Writes a run's checkpoints, weights and summary in the background.
+// Writes a run's checkpoints, weights, summary and GIFs in the background.
 #pragma once
 
 #include <mutex>
@@ -8,6 +8,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "core/json.h"
 #include "core/metrics.h"
 #include "core/run_directory.h"
 #include "learner/checkpoint.h"
@@ -20,6 +21,7 @@ namespace troupe {
 struct Snapshot {
   Checkpoint checkpoint;
   std::vector<PolicyWeights> policies;
+  Json evaluation;  // the latest, as in summary.json; null if there has been none
 };
 
 // Only one thread may save.
@@ -32,6 +34,13 @@ class Saver {
   // failure is logged and counted, and leaves the earlier files whole.
   void Save(Snapshot snapshot) { mailbox_.Post(std::move(snapshot)); }
 
+  // The same, into the run's best/ folder.
+  void SaveBest(Snapshot snapshot) { best_mailbox_.Post(std::move(snapshot)); }
+  void SaveGif(int64_t env_steps, std::string gif) {
+    gif_mailbox_.Post({env_steps, std::move(gif)});
+  }
+
+  // Waits for all those too.
   absl::Status SaveAndWait(const Snapshot& snapshot);
 
   // Gives `take` the run's files as of the newest checkpoint, part by part, for as long as it
@@ -40,7 +49,10 @@ class Saver {
 
  private:
   absl::Status Write(const Snapshot& snapshot);
-  absl::Status WriteFiles(const Snapshot& snapshot) const;
+  absl::Status WriteBest(const Snapshot& snapshot) const;
+  absl::Status WriteGif(int64_t env_steps, const std::string& gif) const;
+  // Leaves the newest `keep` checkpoints.
+  absl::Status WriteFiles(const Snapshot& snapshot, const RunDirectory& directory, int keep) const;
 
   const RunPlan& plan_;
   const RunDirectory directory_;
@@ -49,6 +61,8 @@ class Saver {
   prometheus::Counter& failed_;
   mutable std::mutex files_;  // held while they are not of one moment
   Mailbox<Snapshot> mailbox_;
+  Mailbox<Snapshot> best_mailbox_;
+  Mailbox<std::pair<int64_t, std::string>> gif_mailbox_;
 };
 
 }  // namespace troupe

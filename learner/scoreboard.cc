@@ -34,6 +34,8 @@ Scoreboard::Scoreboard(const RunPlan& plan, const RunDirectory& directory, const
           metrics.Gauges("learner_return", "A policy's mean return over the last 1,000 episodes.")),
       episode_metrics_(metrics.Gauges("learner_episode_metric",
                                       "An environment's metric over the last 1,000 episodes.")),
+      evaluation_returns_(metrics.Gauges("learner_evaluation_return",
+                                         "A policy's mean return in the latest evaluation.")),
       waiting_(metrics.Counter("learner_waiting_seconds_total",
                                "Time between updates, waiting for actors.")),
       preparing_(metrics.Counter(
@@ -41,6 +43,8 @@ Scoreboard::Scoreboard(const RunPlan& plan, const RunDirectory& directory, const
           "Time putting rounds together and uploading them, which overlaps updates.")),
       updating_(metrics.Counter("learner_updating_seconds_total", "Time in updates.")),
       csv_(directory.metrics()),
+      evaluations_(directory.evaluations()),
+      events_(directory, restored.rounds * plan.round_steps()),
       last_row_rounds_(restored.rounds),
       last_row_seconds_(restored.wall_seconds) {
   status_.set_run(directory.name());
@@ -76,6 +80,24 @@ void Scoreboard::Record(const Progress& progress, const RoundResult& result) {
       progress.rounds == plan_.total_rounds()) {
     WriteRow(progress, scores, measurements);
   }
+}
+
+void Scoreboard::RecordEvaluation(const Progress& then, const Scores& scores) {
+  for (const auto& [policy, value] : scores.policy_returns)
+    evaluation_returns_.Add({{"policy", policy}}).Set(value);
+  {
+    const std::scoped_lock lock(mutex_);
+    status_.set_evaluation_return(scores.return_mean);
+  }
+  NamedValues figures = ScoreColumns(scores);
+  figures.insert(figures.begin() + 1, {"return_std", scores.return_std});
+  Log(then, figures, evaluations_, "evaluation/");
+}
+
+void Scoreboard::Flush() {
+  csv_.Flush();
+  evaluations_.Flush();
+  events_.Flush();
 }
 
 v1::GetStatusResponse Scoreboard::Status() const {
@@ -124,22 +146,24 @@ void Scoreboard::WriteRow(const Progress& progress, const Scores& scores,
   const int64_t rounds = progress.rounds - std::exchange(last_row_rounds_, progress.rounds);
   const double seconds =
       progress.wall_seconds - std::exchange(last_row_seconds_, progress.wall_seconds);
-  CsvRow row = {
-      {"rounds", absl::StrCat(progress.rounds)},
-      {"env_steps", absl::StrCat(progress.rounds * plan_.round_steps())},
-      {"episodes", absl::StrCat(progress.episodes)},
-      {"wall_seconds", CsvNumber(progress.wall_seconds)},
-      {"steps_per_second", CsvNumber(static_cast<double>(rounds * plan_.round_steps()) / seconds)},
-      {"return_mean", CsvNumber(scores.return_mean)},
-      {"episode_length", CsvNumber(scores.episode_length)}};
-  for (const auto& [policy, value] : scores.policy_returns)
-    row.emplace_back("return/" + policy, CsvNumber(value));
-  for (const auto& [metric, value] : scores.metrics)
-    row.emplace_back("env/" + metric, CsvNumber(value));
-  for (const auto& [quantity, network, value] : measurements) {
-    row.emplace_back(absl::StrCat(quantity.name, "/", network), CsvNumber(value));
-  }
-  csv_.Append({std::move(row)});
+  NamedValues figures = ScoreColumns(scores);
+  figures.insert(figures.begin(),
+                 {"steps_per_second", static_cast<double>(rounds * plan_.round_steps()) / seconds});
+  for (const auto& [quantity, network, value] : measurements)
+    figures.emplace_back(absl::StrCat(quantity.name, "/", network), value);
+  Log(progress, figures, csv_, "");
+}
+
+void Scoreboard::Log(const Progress& progress, const NamedValues& figures, CsvLog& csv,
+                     std::string_view tag_prefix) {
+  const int64_t env_steps = progress.rounds * plan_.round_steps();
+  NamedValues row = {{"rounds", progress.rounds},
+                     {"env_steps", env_steps},
+                     {"episodes", progress.episodes},
+                     {"wall_seconds", progress.wall_seconds}};
+  row.insert(row.end(), figures.begin(), figures.end());
+  csv.AppendNumbers(row);
+  events_.Append(env_steps, tag_prefix, figures);
 }
 
 }  // namespace troupe

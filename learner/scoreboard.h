@@ -1,4 +1,4 @@
-// Shows how training is going: in metrics.csv, to Prometheus, and to GetStatus.
+// Shows how training is going: in CSV files, and to TensorBoard, Prometheus and GetStatus.
 #pragma once
 
 #include <cstdint>
@@ -11,6 +11,7 @@
 #include "core/run_directory.h"
 #include "learner/algorithm.h"
 #include "learner/csv_log.h"
+#include "learner/event_log.h"
 #include "learner/progress.h"
 #include "learner/recent.h"
 #include "learner/trainer.h"
@@ -28,13 +29,19 @@ class Scoreboard {
 
   // After each update, from one thread.
   void Record(const Progress& progress, const RoundResult& result);
-  void Flush() { csv_.Flush(); }
+  // From the same thread. `then` is when the weights were taken.
+  void RecordEvaluation(const Progress& then, const Scores& scores);
+
+  void Flush();
 
   // From any thread.
   v1::GetStatusResponse Status() const;
 
  private:
   Scores Show(const Progress& progress);
+  // Starts with the columns that say when, adds `figures`, and writes it all.
+  void Log(const Progress& progress, const NamedValues& figures, CsvLog& csv,
+           std::string_view tag_prefix);
   void WriteRow(const Progress& progress, const Scores& scores,
                 absl::Span<const Measurement> measurements);
 
@@ -46,6 +53,7 @@ class Scoreboard {
   prometheus::Gauge& progress_;
   prometheus::Family<prometheus::Gauge>& returns_;
   prometheus::Family<prometheus::Gauge>& episode_metrics_;
+  prometheus::Family<prometheus::Gauge>& evaluation_returns_;
   prometheus::Counter& waiting_;
   prometheus::Counter& preparing_;
   prometheus::Counter& updating_;
@@ -53,6 +61,8 @@ class Scoreboard {
   Recent<3> recent_;  // env steps, preparing, updating
 
   CsvLog csv_;
+  CsvLog evaluations_;
+  EventLog events_;
   int64_t last_row_rounds_;
   double last_row_seconds_;
 

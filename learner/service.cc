@@ -75,7 +75,8 @@ class LearnerService::Stream : public grpc::ServerBidiReactor<v1::PlayRequest, v
   }
 
  private:
-  // The outbox is bounded, because a slot of an open round is leased to an actor only once.
+  // The outbox is bounded, because a slot of an open round or evaluation is leased to an actor only
+  // once.
   void Send(v1::PlayResponse response) {
     const std::scoped_lock lock(mutex_);
     if (ending_) return;
@@ -120,7 +121,8 @@ grpc::ServerUnaryReactor* LearnerService::GetWeights(grpc::CallbackServerContext
   return Answer(*context, [&]() -> absl::Status {
     TROUPE_RETURN_IF_ERROR(Authorize(*context, Role::kActor));
     std::optional<std::string> weights = venue_.rounds.FindWeights(request->sha256());
-    if (!weights) return absl::NotFoundError("no open round uses those weights");
+    if (!weights) weights = venue_.evaluations.FindWeights(request->sha256());
+    if (!weights) return absl::NotFoundError("no open round or evaluation uses those weights");
     response->set_weights(*std::move(weights));
     return absl::OkStatus();
   }());

@@ -13,7 +13,6 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/time/clock.h"
 #include "core/log.h"
-#include "core/sha256.h"
 #include "core/status.h"
 #include "learner/schedule.h"
 
@@ -72,13 +71,8 @@ absl::Status Trainer::Run(const std::function<bool()>& stop,
 void Trainer::Publish(int64_t first, int64_t last) {
   last = std::min(last, plan_.total_rounds() - 1);
   if (first > last) return;
-  const auto publication = std::make_shared<Publication>();
-  publication->version = progress_.rounds;
-  publication->exploration = Exploration(plan_, progress_.rounds);
-  for (const PolicyWeights& policy : algorithm_.Policies()) {
-    std::string bytes = EncodeWeights({&policy, 1});
-    publication->policies.push_back({Sha256(bytes), std::move(bytes)});
-  }
+  const std::shared_ptr<const Publication> publication = Publication::Of(
+      algorithm_.Policies(), progress_.rounds, Exploration(plan_, progress_.rounds));
   std::vector<int> slots(plan_.config.rollout().envs());
   std::iota(slots.begin(), slots.end(), 0);
   for (int64_t round = first; round <= last; ++round) {

@@ -23,6 +23,7 @@ absl::Status Rollout::Play(int64_t round, absl::Span<const int> slots, const Lin
                            Trajectory& trajectory, const Streaming& streaming) {
   TROUPE_RETURN_IF_ERROR(decider_.SetLineUp(line_up, static_cast<int>(slots.size())));
   TROUPE_RETURN_IF_ERROR(Begin(round, slots, trajectory.lanes));
+  TROUPE_RETURN_IF_ERROR(Reset({frames_, 0}, streaming));
   for (int first = 0; first < length_; first += trajectory.steps) {
     trajectory.first_step = first;
     trajectory.Reshape(std::min(streaming.stretch, length_ - first), slots);
@@ -30,7 +31,7 @@ absl::Status Rollout::Play(int64_t round, absl::Span<const int> slots, const Lin
     for (int step = 0; step < trajectory.steps; ++step) {
       if (streaming.abandon && streaming.abandon())
         return absl::CancelledError("the round was abandoned");
-      TROUPE_RETURN_IF_ERROR(Step(round * length_ + first + step, step, trajectory));
+      TROUPE_RETURN_IF_ERROR(Step(round * length_ + first + step, step, trajectory, streaming));
     }
     frames_.CopyRows(0, trajectory.frames, trajectory.row(trajectory.steps, 0), frames_.rows());
     if (streaming.take) TROUPE_RETURN_IF_ERROR(streaming.take(trajectory));
@@ -64,10 +65,17 @@ absl::Status Rollout::Begin(int64_t round, absl::Span<const int> slots, Lanes& t
     *table.restarted().Row<uint8_t>(lane) = lane >= kept ? 1 : 0;
     if (lane >= kept) Restart(lane, round * length_);
   }
-  return env_->Reset(starts_, {frames_, 0});
+  return absl::OkStatus();
 }
 
-absl::Status Rollout::Step(int64_t time, int step, Trajectory& trajectory) {
+absl::Status Rollout::Reset(Rows<Frames> frames, const Streaming& streaming) {
+  if (starts_.empty()) return absl::OkStatus();
+  TROUPE_RETURN_IF_ERROR(env_->Reset(starts_, frames));
+  return streaming.watch ? streaming.watch(*env_) : absl::OkStatus();
+}
+
+absl::Status Rollout::Step(int64_t time, int step, Trajectory& trajectory,
+                           const Streaming& streaming) {
   step_noise_.clear();
   for (const RandomStream& noise : slot_noise_) step_noise_.push_back(noise.Fork(time));
   decider_.Decide(step, step_noise_, trajectory);
@@ -75,10 +83,12 @@ absl::Status Rollout::Step(int64_t time, int step, Trajectory& trajectory) {
   FitToBounds(spec(), trajectory.decisions, row, bounded_);
   TROUPE_RETURN_IF_ERROR(env_->Step(bounded_, {trajectory.outcomes, row},
                                     {trajectory.frames, trajectory.row(step + 1, 0)}));
-  return Settle(time, step, trajectory);
+  if (streaming.watch) TROUPE_RETURN_IF_ERROR(streaming.watch(*env_));
+  Settle(time, step, trajectory);
+  return Reset({trajectory.frames, trajectory.row(step + 1, 0)}, streaming);
 }
 
-absl::Status Rollout::Settle(int64_t time, int step, Trajectory& trajectory) {
+void Rollout::Settle(int64_t time, int step, Trajectory& trajectory) {
   const int64_t agents = spec().agent_count();
   const auto* rewards = trajectory.outcomes.reward().Row<float>(trajectory.row(step, 0));
   for (size_t i = 0; i < returns_.size(); ++i) returns_[i] += rewards[i];
@@ -86,8 +96,8 @@ absl::Status Rollout::Settle(int64_t time, int step, Trajectory& trajectory) {
 
   starts_.clear();
   for (int lane = 0; lane < trajectory.lane_count(); ++lane) {
-    ++lengths_[lane];
-    const Ending ending = trajectory.ending(step, lane);
+    Ending& ending = *trajectory.outcomes.ending().Row<Ending>(trajectory.row(step, lane));
+    if (++lengths_[lane] >= episode_limit_ && ending == Ending::kNone) ending = Ending::kTruncated;
     if (ending == Ending::kNone) continue;
     trajectory.endings.push_back({step, lane});
     const int last_seen = ending == Ending::kAbandoned ? step : step + 1;
@@ -105,8 +115,6 @@ absl::Status Rollout::Settle(int64_t time, int step, Trajectory& trajectory) {
                   absl::MakeSpan(episodes.metrics().Row<float>(episode), spec().metrics.size()));
     Restart(lane, time + 1);
   }
-  if (starts_.empty()) return absl::OkStatus();
-  return env_->Reset(starts_, {trajectory.frames, trajectory.row(step + 1, 0)});
 }
 
 void Rollout::MaskDeaths(int step, Trajectory& trajectory) {

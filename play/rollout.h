@@ -24,6 +24,8 @@ struct Streaming {
   std::function<absl::Status(const Trajectory&)> take;
   // Asked before each step. Ends the round with kCancelled.
   std::function<bool()> abandon;
+  // Shown the environment after each step, and after any resets. An error ends the round.
+  std::function<absl::Status(Environment&)> watch;
 };
 
 // What a slot plays depends only on the seed, the slot's number, the step and the weights: never on
@@ -35,6 +37,9 @@ class Rollout {
 
   const EnvSpec& spec() const { return spec_; }
 
+  // Truncates every episode that gets this long.
+  void LimitEpisodes(int64_t steps) { episode_limit_ = steps; }
+
   // Plays one round into `trajectory`, which is left with the last stretch, and resets each episode
   // that ends. If this round follows the last one played, the slots at the start of the list that
   // are the same carry on with their episodes. All others restart.
@@ -44,9 +49,11 @@ class Rollout {
  private:
   absl::Status Begin(int64_t round, absl::Span<const int> slots, Lanes& table);
   // `time` counts one slot's steps since the start of the run.
-  absl::Status Step(int64_t time, int step, Trajectory& trajectory);
-  // Adds a step's rewards to the running returns, and replaces the episodes that it ended.
-  absl::Status Settle(int64_t time, int step, Trajectory& trajectory);
+  absl::Status Step(int64_t time, int step, Trajectory& trajectory, const Streaming& streaming);
+  // Adds a step's rewards to the running returns, and lists the next episodes of those it ended.
+  void Settle(int64_t time, int step, Trajectory& trajectory);
+  // Begins the episodes in starts_.
+  absl::Status Reset(Rows<Frames> frames, const Streaming& streaming);
   // Zeroes what the agents who have left see, from the frames that follow `step`.
   void MaskDeaths(int step, Trajectory& trajectory);
   // Lists the episode whose first frame is at `time` in starts_, and clears the lane for it.
@@ -56,6 +63,7 @@ class Rollout {
   EnvSpec spec_;
   uint64_t seed_;
   int length_;
+  int64_t episode_limit_ = std::numeric_limits<int64_t>::max();
   Decider decider_;
 
   // Where the last stretch left off. A row for each lane.

@@ -15,7 +15,9 @@
 #include "envs/registry.h"
 #include "play/algorithms.h"
 #include "play/architecture.h"
+#include "play/film.h"
 #include "play/replay_size.h"
+#include "play/scores.h"
 
 namespace troupe {
 namespace {
@@ -72,6 +74,11 @@ std::vector<Condition> Conditions(const RunPlan& plan, const v1::Config& given) 
   const auto for_python = [&](const char* name, bool set) {
     return Condition{"env", name, set, python, "the environment is in Python"};
   };
+  const v1::EvaluationConfig& evaluation = given.evaluation();
+  const auto for_evaluation = [&](const char* name, bool set) {
+    return Condition{"evaluation", name, set, evaluation.interval_steps() > 0,
+                     "evaluation.interval_steps is above 0"};
+  };
   const bool has_grid =
       plan.env.state.grid.size() > 0 || std::ranges::any_of(plan.env.groups, [](const auto& group) {
         return group.observation.grid.size() > 0;
@@ -87,6 +94,12 @@ std::vector<Condition> Conditions(const RunPlan& plan, const v1::Config& given) 
       for_python("state", env.has_state()),
       for_python("masks", env.has_masks()),
       for_python("metrics", env.metrics_size() > 0),
+      for_evaluation("episodes", evaluation.has_episodes()),
+      for_evaluation("greedy", evaluation.has_greedy()),
+      for_evaluation("max_episode_steps", evaluation.has_max_episode_steps()),
+      for_evaluation("best_by", evaluation.has_best_by()),
+      for_evaluation("lower_is_better", evaluation.has_lower_is_better()),
+      for_evaluation("gif", evaluation.has_gif()),
       {"model", "encoder", model.has_encoder(), has_grid, "an observation or the state has a grid"},
       {"model", "convolutions", model.convolutions_size() > 0,
        has_grid && model.encoder() != v1::ENCODER_FLAT,
@@ -131,6 +144,24 @@ absl::Status CheckCombinations(const RunPlan& plan, const v1::Config& given) {
   return absl::OkStatus();
 }
 
+absl::Status CheckEvaluation(const RunPlan& plan) {
+  const v1::EvaluationConfig& evaluation = plan.config.evaluation();
+  if (const absl::Status draws = CheckDraws(plan.env); evaluation.gif() && !draws.ok())
+    return SettingError("evaluation.gif", draws.message());
+  const Episodes none(plan.env);
+  if (evaluation.episodes() * none.row_bytes() > kMaxStepBytes) {
+    return SettingError("evaluation.episodes", "the results would be past the limit of ",
+                        kMaxStepBytes >> 20, " MiB; lower evaluation.episodes");
+  }
+  std::vector<std::string> columns;
+  for (const auto& [name, value] : ScoreColumns(Score(plan.env, plan.policies, none))) {
+    if (name == evaluation.best_by()) return absl::OkStatus();
+    columns.push_back(name);
+  }
+  return SettingError("evaluation.best_by", "evaluation.best_by cannot be \"", evaluation.best_by(),
+                      "\"; ", Suggest(evaluation.best_by(), columns));
+}
+
 absl::StatusOr<RunPlan> Plan(const Json& settings, const Describer& describe) {
   RunPlan plan;
   v1::Config given;
@@ -149,6 +180,7 @@ absl::StatusOr<RunPlan> Plan(const Json& settings, const Describer& describe) {
   TROUPE_RETURN_IF_ERROR(CheckSuitsGame(plan.config, plan.env));
   TROUPE_RETURN_IF_ERROR(CheckCombinations(plan, given));
   TROUPE_RETURN_IF_ERROR(CheckSizes(plan));
+  TROUPE_RETURN_IF_ERROR(CheckEvaluation(plan));
   return plan;
 }
 

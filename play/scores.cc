@@ -5,6 +5,15 @@
 
 namespace troupe {
 
+NamedValues ScoreColumns(const Scores& scores) {
+  NamedValues columns = {{"return_mean", scores.return_mean},
+                         {"episode_length", scores.episode_length}};
+  for (const auto& [policy, value] : scores.policy_returns)
+    columns.emplace_back("return/" + policy, value);
+  for (const auto& [metric, value] : scores.metrics) columns.emplace_back("env/" + metric, value);
+  return columns;
+}
+
 double PolicyReturn(const Episodes& episodes, int64_t episode, const PolicySpec& policy) {
   double sum = 0;
   for (const int agent : policy.agents) sum += episodes.returns().Row<float>(episode)[agent];

@@ -25,6 +25,9 @@ struct Scores {
   NamedValues metrics;
 };
 
+// As columns of metrics.csv and evaluations.csv.
+NamedValues ScoreColumns(const Scores& scores);
+
 // One episode's return, averaged over a policy's agents.
 double PolicyReturn(const Episodes& episodes, int64_t episode, const PolicySpec& policy);
 

@@ -38,6 +38,10 @@ absl::StatusOr<RunPlan> LoadStoredPlan(const RunDirectory& directory,
   return LoadRunPlan(directory.config(), overrides, describe);
 }
 
+bool SaysFinished(const Json& summary) {
+  return summary.is_object() && summary.value("finished", Json()) == Json(true);
+}
+
 absl::StatusOr<StoredWeights> LoadStoredWeights(const RunDirectory& directory) {
   TROUPE_RETURN_IF_ERROR(directory.CheckIsRun());
   if (!Exists(directory.weights()))

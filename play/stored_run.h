@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "core/json.h"
 #include "core/run_directory.h"
 #include "nn/weights.h"
 #include "play/run_plan.h"
@@ -18,6 +19,9 @@ absl::Status StorePlan(const RunPlan& plan, const RunDirectory& directory);
 // `overrides` are as for LoadRunPlan.
 absl::StatusOr<RunPlan> LoadStoredPlan(const RunDirectory& directory,
                                        absl::Span<const std::string> overrides = {});
+
+// `summary` is what summary.json held, which may be anything.
+bool SaysFinished(const Json& summary);
 
 struct StoredWeights {
   std::string bytes;

@@ -3,7 +3,7 @@ troupe_library(
   messages
   SOURCES troupe/v1/config.proto troupe/v1/learner.proto troupe/v1/matrix.proto troupe/v1/monitor.proto
           troupe/v1/mpe.proto troupe/v1/onnx.proto troupe/v1/probe.proto troupe/v1/setting.proto
-          troupe/v1/trajectory.proto troupe/v1/vmas.proto
+          troupe/v1/tensorboard.proto troupe/v1/trajectory.proto troupe/v1/vmas.proto
   USES protobuf::libprotobuf)
 target_include_directories(troupe_messages SYSTEM PUBLIC "${CMAKE_CURRENT_BINARY_DIR}")
 protobuf_generate(TARGET troupe_messages IMPORT_DIRS "${CMAKE_CURRENT_SOURCE_DIR}")

@@ -11,8 +11,10 @@ dependencies:
   - shellcheck=0.11
   - python=3.12
   - pytorch=2.10=cpu_mkl* # for vmas
+  - rattler-build=0.63
   - pip
   - pip:
+      - arch==7.* # rliable does not run on 8
       - grafana-foundation-sdk==1769699379!11.6.0
       - lbforaging==2.0.0
       - mpe2==1.2.0
@@ -20,13 +22,17 @@ dependencies:
       - numpy==2.*
       - onnx==1.*
       - onnxruntime==1.*
+      - pandas==2.* # nor arch 7 on 3
       - pettingzoo[butterfly,classic,sisl]==1.28.0
+      - playwright==1.*
       - prometheus-client==0.*
       - psutil==7.*
       - pytest==9.*
       - pyyaml==6.*
+      - rliable==1.2.0
       - ruff==0.15.*
       - safetensors==0.*
+      - tensorboard==2.*
       - types-psutil==7.*
       - types-pyyaml==6.*
       - vmas==1.5.2

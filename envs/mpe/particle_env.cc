@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "envs/mpe/drawing.h"
 #include "envs/mpe/world.h"
 
 namespace troupe::mpe {
@@ -22,7 +23,7 @@ class ParticleEnv : public Environment {
     spec_.version = "1";
     spec_.metrics = world_.setup().metrics;
     spec_.opposed = world_.setup().opposed;
-    spec_.abilities = {Ability::kSetState};
+    spec_.abilities = {Ability::kSetState, Ability::kRender};
     // A word changes no reward by itself, so its speaker would never be credited.
     if (world_.setup().words == 0) spec_.abilities.push_back(Ability::kDefaultActionRewards);
     for (const Team& team : world_.setup().teams) AddGroup(team, params.continuous_actions());
@@ -77,6 +78,10 @@ class ParticleEnv : public Environment {
     TROUPE_RETURN_IF_ERROR(world_.SetState(lane, state));
     Observe(world_.scene(lane), frames.table, frames.first + lane);
     return absl::OkStatus();
+  }
+
+  absl::StatusOr<Picture> Draw(int lane, int size) override {
+    return DrawScene(world_.setup(), world_.scene(lane), size);
   }
 
  private:

@@ -1,13 +1,14 @@
 #include "envs/python/bridge.h"
 
 #include <algorithm>
+#include <cstring>
 #include <memory>
-
 #include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/strip.h"
 #include "core/log.h"
 #include "core/setting_error.h"
@@ -112,6 +113,21 @@ class Bridge : public Environment {
 
   void Measure(int lane, absl::Span<float> metrics) const override {
     RecordLayout::ReadMetrics(Record(lane), metrics);
+  }
+
+  absl::StatusOr<Picture> Draw(int lane, int size) override {
+    const Post& post = posts_[lane % Stride()];
+    post.worker->Ask({{"do", "draw"}, {"lane", lane / Stride()}, {"size", size}});
+    const absl::StatusOr<Json> reply = Await(post);
+    if (!reply.ok()) return Fatal(reply.status());
+    Picture picture{reply->value("width", 0), reply->value("height", 0)};
+    std::string bytes;
+    picture.pixels.resize(int64_t{picture.width} * picture.height);
+    if (!absl::Base64Unescape(reply->value("pixels", ""), &bytes) ||
+        bytes.size() != sizeof(Colour) * picture.pixels.size())
+      return absl::InternalError("the worker's picture makes no sense");
+    std::memcpy(picture.pixels.data(), bytes.data(), bytes.size());
+    return picture;
   }
 
  private:

@@ -4,6 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "envs/vmas/drawing.h"
+
 namespace troupe::vmas {
 namespace {
 
@@ -24,7 +26,7 @@ class VmasEnv : public Environment {
         force_(movers_),
         new_costs_(setup_.agents) {
     spec_.version = "1";
-    spec_.abilities = {Ability::kSetState};
+    spec_.abilities = {Ability::kSetState, Ability::kRender};
     spec_.metrics = {"collisions"};
     spec_.metrics.insert(spec_.metrics.end(), setup_.metrics.begin(), setup_.metrics.end());
     AgentGroup& group = spec_.groups.emplace_back(AgentGroup{.name = "agent"});
@@ -94,6 +96,10 @@ class VmasEnv : public Environment {
     for (Vec2& vector : Vectors(lane)) vector = {*next++, *next++};
     Begin(lane, static_cast<int>(*next), frames);
     return absl::OkStatus();
+  }
+
+  absl::StatusOr<Picture> Draw(int lane, int size) override {
+    return DrawScene(setup_, scene(lane), size);
   }
 
  private:

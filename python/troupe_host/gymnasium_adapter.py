@@ -45,6 +45,9 @@ class GymnasiumAdapter:
             self._infos(info),
         )
 
+    def render(self) -> Any:
+        return self._env.render()
+
     def close(self) -> None:
         self._env.close()
 

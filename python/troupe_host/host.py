@@ -15,6 +15,7 @@ from troupe_host import UnsupportedError
 from troupe_host.guards import unguarded
 from troupe_host.lanes import Lane, make_lane
 from troupe_host.loader import Source
+from troupe_host.pictures import can_draw, picture_of
 from troupe_host.schema import Schema
 from troupe_host.survey import survey
 
@@ -68,6 +69,7 @@ class Host:
             **schema.to_json(),
             "version": self._source.version(lane.env),
             "step_seconds": step_seconds,
+            "draws": can_draw(lane.env),
             "notes": notes,
             "record_bytes": schema.record_bytes(),
         }
@@ -106,6 +108,10 @@ class Host:
             pulse[0] += 1
             lane.step()
         return {}
+
+    def draw(self, lane: int, size: int) -> dict[str, Any]:
+        self._tick()
+        return picture_of(self._lanes[lane].env, size)
 
     def close(self) -> None:
         while self._lanes:

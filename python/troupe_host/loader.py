@@ -42,7 +42,13 @@ class Source:
             self._factory = _find_factory(self._module, place, function)
 
     def make(self) -> Any:
-        env = self._factory(**copy.deepcopy(self._params))
+        try:
+            env = self._factory(**copy.deepcopy(self._params))
+        except TypeError as error:
+            if "render_mode" not in str(error) or self._params.get("render_mode") != "rgb_array":
+                raise
+            del self._params["render_mode"]  # it has no modes, and its render() may still serve
+            return self.make()
         if hasattr(env, "possible_agents"):
             return env
         if hasattr(env, "action_space") and not callable(env.action_space):

@@ -1,0 +1,65 @@
+#include "play/film.h"
+
+#include <algorithm>
+
+#include "core/json.h"
+#include "core/status.h"
+#include "envs/registry.h"
+#include "play/gif.h"
+
+namespace troupe {
+
+absl::Status CheckDraws(const EnvSpec& spec) {
+  if (spec.Has(Ability::kRender)) return absl::OkStatus();
+  return InvalidArgument(
+      spec.name, " cannot be drawn: ",
+      IsInPython(spec.name)
+          ? "it has no render()"
+          : "only mpe/ and vmas/ environments can, and those in Python that have a render()");
+}
+
+v1::EnvConfig ForFilming(v1::EnvConfig config) {
+  if (!IsInPython(config.name())) return config;
+  Json params = Json::parse(config.params());
+  params["render_mode"] = "rgb_array";
+  config.set_params(ToText(params));
+  config.set_state(false);
+  return config;
+}
+
+absl::StatusOr<Film> Shoot(std::unique_ptr<Environment> env, const LineUp& line_up,
+                           const Filming& filming, const std::function<bool()>& abandon) {
+  TROUPE_RETURN_IF_ERROR(CheckDraws(env->spec()));
+  Film film{.episodes = Episodes(env->spec())};
+  Rollout rollout(std::move(env), RandomStream(filming.seed, RandomUse::kEvaluation).Bits(),
+                  /*length=*/1, Recording(), filming.choice);
+  Trajectory step(rollout.spec());
+
+  // A step shows its result and, if that ends an episode, then the next one's start.
+  std::vector<Picture> seen;
+  const auto watch = [&](Environment& watched) -> absl::Status {
+    TROUPE_ASSIGN_OR_RETURN(seen.emplace_back(), watched.Draw(/*lane=*/0, filming.size));
+    return absl::OkStatus();
+  };
+  Gif gif;
+  for (int64_t time = 0;
+       film.episodes.rows() < filming.episodes && film.frames < filming.max_frames; ++time) {
+    TROUPE_RETURN_IF_ERROR(
+        rollout.Play(time, {0}, line_up, step, {.abandon = abandon, .watch = watch}));
+    const bool ended = !step.endings.empty();
+    const int shown =
+        std::min<int>(std::ssize(seen) - (ended ? 1 : 0), filming.max_frames - film.frames);
+    for (int i = 0; i < shown; ++i, ++film.frames) {
+      constexpr double kFinalPause = 0.6;
+      const double pause = ended && i + 1 == shown ? kFinalPause : 0;
+      TROUPE_RETURN_IF_ERROR(gif.Add(std::move(seen[i]), 1 / filming.frames_per_second + pause));
+    }
+    seen.erase(seen.begin(), seen.begin() + shown);
+    step.DropAbandonedEpisodes();
+    film.episodes.AppendRows(step.episodes, 0, step.episodes.rows());
+  }
+  TROUPE_ASSIGN_OR_RETURN(film.gif, gif.Finish());
+  return film;
+}
+
+}  // namespace troupe

@@ -1,0 +1,99 @@
+#include "results/comparison.h"
+
+#include <algorithm>
+#include <set>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+
+namespace troupe {
+namespace {
+
+std::vector<std::string> Differences(const std::vector<const FlatSettings*>& all) {
+  std::map<FlatSettings::value_type, size_t> holders;
+  for (const FlatSettings* settings : all) {
+    for (const auto& setting : *settings) ++holders[setting];
+  }
+  std::set<std::string> keys;
+  for (const auto& [setting, count] : holders) {
+    if (count < all.size()) keys.insert(setting.first);
+  }
+  return {keys.begin(), keys.end()};
+}
+
+// Puts together the runs that agree in `name` and `settings`, in the order in which they first
+// come. A label has the name, and the settings that vary under that name, less `prefix`.
+std::vector<Variant> GroupBy(std::vector<RunRecord> runs, std::string RunRecord::* name,
+                             FlatSettings RunRecord::* settings, std::string_view prefix) {
+  std::map<std::string, std::vector<const FlatSettings*>> namesakes;
+  for (const RunRecord& run : runs) namesakes[run.*name].push_back(&(run.*settings));
+  std::map<std::string, std::vector<std::string>> varying;
+  for (const auto& [shared, all] : namesakes) varying[shared] = Differences(all);
+
+  std::vector<Variant> groups;
+  std::map<std::string, size_t> places;
+  for (RunRecord& run : runs) {
+    std::string label = run.*name;
+    for (const std::string& key : varying[run.*name]) {
+      if (const auto found = (run.*settings).find(key); found != (run.*settings).end())
+        absl::StrAppend(&label, " ", absl::StripPrefix(key, prefix), "=", found->second);
+    }
+    const auto [place, fresh] = places.try_emplace(label, groups.size());
+    if (fresh) groups.push_back({.label = label});
+    groups[place->second].runs.push_back(std::move(run));
+  }
+  return groups;
+}
+
+void Winnow(std::vector<RunRecord>& runs, std::vector<std::string>& notes) {
+  std::ranges::stable_sort(runs, {}, [](const RunRecord& run) {
+    return std::pair(run.seed, run.training.empty() ? 0 : -run.training.env_steps.back());
+  });
+  const bool any_finished = std::ranges::any_of(runs, &RunRecord::finished);
+  std::vector<RunRecord> kept;
+  for (RunRecord& run : runs) {
+    if (any_finished && !run.finished) {
+      notes.push_back(run.name +
+                      " is left out: it has not finished, and others with its settings have");
+    } else if (!kept.empty() && kept.back().seed == run.seed) {
+      notes.push_back(absl::StrCat(run.name, " is left out: it has the settings and the seed of ",
+                                   kept.back().name));
+    } else {
+      if (!run.finished)
+        notes.push_back(run.name + " has not finished, and is scored as far as it has got");
+      kept.push_back(std::move(run));
+    }
+  }
+  runs = std::move(kept);
+}
+
+}  // namespace
+
+std::vector<ComparedTask> Compare(std::vector<RunRecord> runs, std::vector<std::string>& notes) {
+  std::vector<ComparedTask> tasks;
+  for (Variant& game : GroupBy(std::move(runs), &RunRecord::env, &RunRecord::params, "")) {
+    ComparedTask task{.label = game.label, .evaluated = true};
+    for (Variant& variant :
+         GroupBy(std::move(game.runs), &RunRecord::algorithm, &RunRecord::settings, "algorithm.")) {
+      Winnow(variant.runs, notes);
+      for (const RunRecord& run : variant.runs) task.evaluated &= !run.evaluation.empty();
+      task.variants.push_back(std::move(variant));
+    }
+    for (Variant& variant : task.variants) {
+      std::erase_if(variant.runs, [&](const RunRecord& run) {
+        if (task.CurveOf(run).empty())
+          notes.push_back(run.name + " is left out: none of its training episodes has ended");
+        return task.CurveOf(run).empty();
+      });
+    }
+    std::erase_if(task.variants, [](const Variant& variant) { return variant.runs.empty(); });
+    std::vector<const FlatSettings*> settings(task.variants.size());
+    std::ranges::transform(task.variants, settings.begin(),
+                           [](const Variant& variant) { return &variant.runs.front().settings; });
+    task.differences = Differences(settings);
+    if (!task.variants.empty()) tasks.push_back(std::move(task));
+  }
+  return tasks;
+}
+
+}  // namespace troupe

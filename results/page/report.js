@@ -1,0 +1,244 @@
+// Draws the report from the JSON in the page. Users' text only ever becomes text nodes.
+"use strict";
+
+const report = JSON.parse(document.getElementById("data").textContent);
+const tooltip = document.getElementById("tooltip");
+
+const COLOURS = ["#2b7bd0", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#8a6fd1", "#8c8c8c"];
+const DASHES = ["none", "7 4", "2 3", "9 3 2 3"];
+const AXES = { env_steps: "Env steps", wall_seconds: "Seconds", share_done: "Share of the run" };
+const STATISTICS = { median: "Median", iqm: "IQM", mean: "Mean", optimality_gap: "Optimality gap" };
+
+// A variant looks the same in every section, and stays hidden in all once it is hidden in one.
+const labels = [...new Set(report.sections.flatMap((section) => section.variants.map((v) => v.label)))];
+const hidden = new Set();
+
+// ---- Elements ----
+
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else element.setAttribute(name, value);
+  }
+  for (const child of children.flat(Infinity)) element.append(child);
+  return element;
+}
+
+const html = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
+const svg = (tag, attributes, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+function table(header, rows, attributes = {}) {
+  const row = (tag, cells) => html("tr", {}, cells.map((cell) => html(tag, {}, cell)));
+  return html("div", { class: "scroll" },
+    html("table", attributes, row("th", header), rows.map((cells) => row("td", cells))));
+}
+
+function paint(variant) {
+  const index = labels.indexOf(variant.label);
+  const colour = COLOURS[index % COLOURS.length];
+  const dashes = DASHES[Math.floor(index / COLOURS.length) % DASHES.length];
+  return { fill: colour, stroke: colour, "stroke-dasharray": dashes };
+}
+
+function named(variant) {
+  const stroke = svg("line", { class: "line", x2: 22, y1: 5, y2: 5, ...paint(variant) });
+  return [svg("svg", { class: "swatch" }, stroke), variant.label];
+}
+
+// ---- Numbers ----
+
+const format = (options) => new Intl.NumberFormat("en", options).format;
+const figure = format({ maximumSignificantDigits: 4 });
+const compact = format({ notation: "compact", maximumSignificantDigits: 4 });
+const whole = format({ maximumFractionDigits: 0 });
+const count = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
+const interval = (low, high) => (low === null ? "" : ` ${figure(low)} to ${figure(high)}`);
+
+// Maps the span of `values` onto the pixels from `start` to `end`, and has round ticks within it.
+function scale(values, start, end, margin) {
+  const known = values.filter((value) => value !== null);
+  let low = known.reduce((a, b) => Math.min(a, b), Infinity);
+  let high = known.reduce((a, b) => Math.max(a, b), -Infinity);
+  const level = high - low <= 1e-9 * Math.abs(high);
+  const pad = level ? Math.abs(high) / 10 || 1 : (high - low) * margin;
+  [low, high] = [low - pad, high + pad];
+  const place = (value) => start + ((value - low) / (high - low)) * (end - start);
+  const unit = 10 ** Math.floor(Math.log10((high - low) / 7));
+  const step = [1, 2, 5, 10].map((times) => times * unit).find((gap) => (high - low) / gap <= 7.5);
+  place.ticks = [];
+  for (let i = Math.ceil(low / step); i * step <= high; i++) place.ticks.push(i * step + 0);
+  return place;
+}
+
+// ---- Curves ----
+
+function showTooltip(event, title, lines) {
+  tooltip.replaceChildren(html("b", {}, title), ...lines.map((line) => html("div", {}, line)));
+  tooltip.hidden = false;
+  const left = event.clientX > innerWidth / 2 ? -tooltip.offsetWidth - 16 : 16;
+  tooltip.style.left = `${event.clientX + left}px`;
+  tooltip.style.top = `${Math.max(0, Math.min(event.clientY, innerHeight - tooltip.offsetHeight))}px`;
+}
+
+// A point is [place, value, low, high].
+function chart(variants, axis, quantity) {
+  const [width, height, left, right, top, bottom] = [560, 340, 58, 544, 12, 296];
+  const points = variants.flatMap((variant) => variant.curves[axis]);
+  const x = scale([0, ...points.map((point) => point[0])], left, right, 0);
+  const y = scale(points.flatMap((point) => point.slice(1)), bottom, top, 0.04);
+  const path = (curve, column) => curve.map((point) => `${x(point[0])},${y(point[column])}`).join(" ");
+  const band = (curve) => `${path(curve, 2)} ${path([...curve].reverse(), 3)}`;
+  const cursor = svg("line", { class: "cursor", y1: top, y2: bottom, visibility: "hidden" });
+
+  function follow(event) {
+    const box = event.currentTarget.getBoundingClientRect();
+    const pixel = ((event.clientX - box.left) * width) / box.width;
+    const nearest = (curve) =>
+      curve.reduce((a, b) => (Math.abs(x(b[0]) - pixel) < Math.abs(x(a[0]) - pixel) ? b : a));
+    const [place] = nearest(points);
+    fill(cursor, { x1: x(place), x2: x(place), visibility: "visible" }, []);
+    const lines = variants
+      .filter((variant) => variant.curves[axis].at(-1)[0] >= place)
+      .map((variant) => [variant, nearest(variant.curves[axis])])
+      .sort((a, b) => b[1][1] - a[1][1])
+      .slice(0, 12)
+      .map(([variant, point]) => [named(variant), ": ", html("b", {}, figure(point[1]))]);
+    showTooltip(event, `${AXES[axis]}: ${compact(place)}`, lines);
+  }
+
+  function leave() {
+    tooltip.hidden = true;
+    cursor.setAttribute("visibility", "hidden");
+  }
+
+  const text = (attributes, words) => svg("text", { "text-anchor": "middle", ...attributes }, words);
+  return svg("svg",
+    { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${quantity} against ${AXES[axis]}`,
+      onpointermove: follow, onpointerleave: leave },
+    y.ticks.map((tick) => [
+      svg("line", { class: "grid", x1: left, x2: right, y1: y(tick), y2: y(tick) }),
+      text({ x: left - 6, y: y(tick) + 4, "text-anchor": "end" }, compact(tick)),
+    ]),
+    x.ticks.map((tick) => [
+      svg("line", { class: "grid", x1: x(tick), x2: x(tick), y1: top, y2: bottom }),
+      text({ x: x(tick), y: bottom + 17 }, compact(tick)),
+    ]),
+    text({ x: (left + right) / 2, y: height - 6 }, AXES[axis]),
+    text({ transform: `translate(11 ${(top + bottom) / 2}) rotate(-90)` }, quantity),
+    variants
+      .filter((variant) => variant.curves[axis][0][2] !== null)
+      .map((variant) => svg("polygon", { class: "band", points: band(variant.curves[axis]), ...paint(variant) })),
+    variants.map((variant) => {
+      const [place, value] = variant.curves[axis].at(-1);
+      return [
+        svg("polyline", { class: "line", points: path(variant.curves[axis], 1), ...paint(variant) }),
+        svg("circle", { cx: x(place), cy: y(value), r: 3, fill: paint(variant).fill }),
+      ];
+    }),
+    cursor);
+}
+
+function curves(section) {
+  const overall = section.source === "normalised";
+  const quantity = overall ? `normalised ${report.metric}` : report.metric;
+  const charts = html("div", { class: "charts" });
+  function draw() {
+    const shown = section.variants.filter((variant) => !hidden.has(variant.label));
+    const axes = shown.length ? Object.keys(shown[0].curves) : [];
+    charts.replaceChildren(...axes.map((axis) => chart(shown, axis, quantity)));
+  }
+  function toggle(variant, button) {
+    if (!hidden.delete(variant.label)) hidden.add(variant.label);
+    button.setAttribute("aria-pressed", !hidden.has(variant.label));
+    draw();
+  }
+  draw();
+  const captions = {
+    evaluation: "The mean over seeds of evaluations on separate episodes, without exploration",
+    training: "The mean over seeds of the training log, whose returns are of the last 1,000 episodes, with their exploration",
+    normalised: "The IQM over all tasks and seeds, with each task's range taken as 0 to 1",
+  };
+  return [
+    html("h2", {}, "Learning curves"),
+    html("p", {}, captions[section.source], ". Bands are 95% bootstrap intervals. Click a name to hide it."),
+    html("div", { class: "legend" }, section.variants.map((variant) =>
+      html("button",
+        { "aria-pressed": !hidden.has(variant.label), onclick: (event) => toggle(variant, event.currentTarget) },
+        named(variant)))),
+    charts,
+  ];
+}
+
+// ---- Tables ----
+
+function scores(section) {
+  const ranked = [...section.variants].sort((a, b) => b.aggregates.iqm.value - a.aggregates.iqm.value);
+  const columns = Object.keys(STATISTICS).map((statistic) => {
+    const x = scale(ranked.flatMap((variant) => Object.values(variant.aggregates[statistic])), 2, 168, 0);
+    return (variant) => {
+      const { value, low, high } = variant.aggregates[statistic];
+      const [from, to] = [x(low ?? value), x(high ?? value)];
+      return [
+        figure(value),
+        html("small", {}, interval(low, high)),
+        svg("svg", { class: "bar" },
+          svg("rect", { class: "interval", x: from, width: to - from, y: 2, height: 10, ...paint(variant) }),
+          svg("line", { class: "estimate", x1: x(value), x2: x(value), y2: 14 })),
+      ];
+    };
+  });
+  const [low, high] = section.range.map(figure);
+  const remarks = ["With 95% stratified bootstrap intervals, and the highest IQM first."];
+  if (section.source === "normalised") remarks.push("The median and the mean are of the tasks' means.");
+  else remarks.push(`The task's range is ${low} to ${high}. The median is of the tasks' means, so here it is the mean.`);
+  remarks.push(`The gap is the mean shortfall from ${high}.`);
+  if (ranked.some((variant) => variant.runs.length > 0 && variant.runs.length < 5))
+    remarks.push("With fewer than five seeds an interval is too narrow, and with one there is none.");
+  return [
+    html("h2", {}, "Final scores"),
+    html("p", {}, remarks.join(" ")),
+    table(["Variant", "Runs", ...Object.values(STATISTICS)],
+      ranked.map((variant) => [named(variant), variant.run_count, ...columns.map((cell) => cell(variant))]),
+      { class: "scores" }),
+  ];
+}
+
+function settings({ differences, variants }) {
+  if (differences.length === 0) return [];
+  const value = (variant, key) => variant.settings[key] ?? "–";
+  // The longer list goes down the page.
+  const grid = differences.length > variants.length
+    ? table(["Setting", ...variants.map(named)], differences.map((key) => [key, ...variants.map((v) => value(v, key))]))
+    : table(["Variant", ...differences], variants.map((v) => [named(v), ...differences.map((key) => value(v, key))]));
+  return [html("h2", {}, "Settings that differ"), grid];
+}
+
+function runs(section) {
+  const rows = section.variants.flatMap((variant) => variant.runs.map((run) => [
+    run.run, named(variant), run.seed, whole(run.env_steps) + (run.finished ? "" : ", unfinished"),
+    figure(run.wall_seconds), figure(run.score),
+  ]));
+  if (rows.length === 0) return [];
+  return [html("h2", {}, "Runs"), table(["Run", "Variant", "Seed", "Env steps", "Seconds", "Score"], rows)];
+}
+
+// ---- The page ----
+
+function show(section) {
+  document.getElementById("tabs").replaceChildren(...report.sections.map((other) =>
+    html("button", { "aria-current": other === section, onclick: () => show(other) }, other.name)));
+  document.getElementById("section").replaceChildren(
+    ...[curves, scores, settings, runs].flatMap((part) => part(section)));
+}
+
+const tasks = report.sections.filter((section) => section.source !== "normalised");
+const total = tasks.flatMap((task) => task.variants).reduce((sum, variant) => sum + variant.run_count, 0);
+document.getElementById("scope").append(
+  `${report.metric} of ${count(total, "run")}: ${count(labels.length, "variant")} on ${count(tasks.length, "task")}`);
+if (report.notes.length > 0) {
+  document.getElementById("notes").append(html("details", report.notes.length <= 5 ? { open: "" } : {},
+    html("summary", {}, count(report.notes.length, "note")),
+    html("ul", {}, report.notes.map((note) => html("li", {}, note)))));
+}
+show(report.sections[0]);

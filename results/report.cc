@@ -1,0 +1,210 @@
+#include "results/report.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "results/statistics.h"
+
+namespace troupe {
+namespace {
+
+constexpr size_t kCurvePoints = 100;
+constexpr int kScoreRepetitions = 10'000;
+constexpr int kCurveRepetitions = 1'000;
+
+// At most `count` of `places`, evenly chosen, which end with the last.
+std::vector<double> Spread(absl::Span<const double> places, size_t count) {
+  std::vector<double> chosen(std::min(count, places.size()), places.back());
+  for (size_t i = 0; i + 1 < chosen.size(); ++i)
+    chosen[i] = places[i * (places.size() - 1) / (chosen.size() - 1)];
+  return chosen;
+}
+
+Json Aggregates(const Strata& scores, double optimum) {
+  const auto estimate = [&](absl::FunctionRef<double(const Strata&)> statistic) -> Json {
+    const auto [value, low, high] = Bootstrap(scores, statistic, kScoreRepetitions);
+    return {{"value", value}, {"low", low}, {"high", high}};
+  };
+  return {{"median", estimate(Median)},
+          {"iqm", estimate(InterquartileMean)},
+          {"mean", estimate(Mean)},
+          {"optimality_gap",
+           estimate([&](const Strata& drawn) { return OptimalityGap(drawn, optimum); })}};
+}
+
+// A list of [place, value, low, high].
+Json Band(absl::Span<const double> places, absl::FunctionRef<Strata(double)> scores_at,
+          double (*statistic)(const Strata&)) {
+  Json points = Json::array();
+  for (const double place : places) {
+    const auto [value, low, high] = Bootstrap(scores_at(place), statistic, kCurveRepetitions);
+    points.push_back({place, value, low, high});
+  }
+  return points;
+}
+
+// The seeds' mean, as far as they all go, at the points of the one that ends first.
+Json MeanCurve(const std::vector<const Curve*>& curves, Curve::Axis axis) {
+  const Curve& shortest = **std::ranges::min_element(
+      curves, {}, [&](const Curve* curve) { return (curve->*axis).back(); });
+  const auto scores_at = [&](double place) {
+    Strata scores(1);
+    for (const Curve* curve : curves) scores[0].push_back(curve->At(axis, place));
+    return scores;
+  };
+  return Band(Spread(shortest.*axis, kCurvePoints), scores_at, Mean);
+}
+
+ScoreRange RangeOf(const ComparedTask& task) {
+  ScoreRange range = {INFINITY, -INFINITY};
+  for (const Variant& variant : task.variants) {
+    for (const RunRecord& run : variant.runs) {
+      const auto [low, high] = std::ranges::minmax(task.CurveOf(run).values);
+      range = {std::min(range.low, low), std::max(range.high, high)};
+    }
+  }
+  return range;
+}
+
+Json OnOneTask(const ComparedTask& task, const Variant& variant, double optimum) {
+  Json settings = Json::object();
+  const FlatSettings& own = variant.runs.front().settings;
+  for (const std::string& key : task.differences) {
+    if (own.contains(key)) settings[key] = own.at(key);
+  }
+  Strata scores(1);
+  std::vector<const Curve*> curves;
+  Json runs;
+  for (const RunRecord& run : variant.runs) {
+    const Curve& curve = *curves.emplace_back(&task.CurveOf(run));
+    scores[0].push_back(curve.values.back());
+    runs.push_back({{"run", run.name},
+                    {"seed", run.seed},
+                    {"finished", run.finished},
+                    {"env_steps", std::llround(curve.env_steps.back())},
+                    {"wall_seconds", curve.wall_seconds.back()},
+                    {"score", curve.values.back()}});
+  }
+  return {{"label", variant.label},
+          {"run_count", runs.size()},
+          {"aggregates", Aggregates(scores, optimum)},
+          {"settings", settings},
+          {"runs", runs},
+          {"curves",
+           {{"env_steps", MeanCurve(curves, &Curve::env_steps)},
+            {"wall_seconds", MeanCurve(curves, &Curve::wall_seconds)}}}};
+}
+
+// One method on one task.
+struct Entry {
+  const ComparedTask* task;
+  const Variant* variant;
+  ScoreRange range;
+};
+
+// Tasks have budgets of their own, so time is the share of each run that is done.
+Json OnAllTasks(const std::vector<Entry>& entries) {
+  const auto scores_at = [&](double share) {
+    Strata scores;
+    for (const auto& [task, variant, range] : entries) {
+      std::vector<double>& stratum = scores.emplace_back();
+      for (const RunRecord& run : variant->runs) {
+        const Curve& curve = task->CurveOf(run);
+        const double score = curve.At(&Curve::env_steps, share * curve.env_steps.back());
+        stratum.push_back(range.high == range.low ? 1
+                                                  : (score - range.low) / (range.high - range.low));
+      }
+    }
+    return scores;
+  };
+  std::array<double, 51> shares{};
+  for (size_t i = 0; i < shares.size(); ++i)
+    shares.at(i) = static_cast<double>(i) / (shares.size() - 1);
+  size_t runs = 0;
+  for (const Entry& entry : entries) runs += entry.variant->runs.size();
+  return {{"label", entries.front().variant->label},
+          {"run_count", runs},
+          {"aggregates", Aggregates(scores_at(1), /*optimum=*/1)},
+          {"settings", Json::object()},
+          {"runs", Json::array()},
+          {"curves", {{"share_done", Band(shares, scores_at, InterquartileMean)}}}};
+}
+
+}  // namespace
+
+Json Summarize(absl::Span<const ComparedTask> tasks,
+               const std::map<std::string, ScoreRange>& ranges, std::vector<std::string>& notes) {
+  Json sections = Json::array();
+  std::vector<std::string> labels;  // in the order in which they first come
+  std::map<std::string, std::vector<Entry>> entries;
+  for (const ComparedTask& task : tasks) {
+    const ScoreRange range = ranges.contains(task.label) ? ranges.at(task.label) : RangeOf(task);
+    Json section = {{"name", task.label},
+                    {"source", task.evaluated ? "evaluation" : "training"},
+                    {"range", {range.low, range.high}},
+                    {"differences", task.differences}};
+    for (const Variant& variant : task.variants) {
+      section["variants"].push_back(OnOneTask(task, variant, range.high));
+      if (!entries.contains(variant.label)) labels.push_back(variant.label);
+      entries[variant.label].push_back({&task, &variant, range});
+    }
+    sections.push_back(std::move(section));
+  }
+  if (tasks.size() == 1) return sections;
+
+  Json overall = {{"name", "All tasks"},
+                  {"source", "normalised"},
+                  {"range", {0, 1}},
+                  {"differences", Json::array()}};
+  std::vector<std::string> partial;
+  for (const std::string& label : labels) {
+    if (entries[label].size() == tasks.size()) {
+      overall["variants"].push_back(OnAllTasks(entries[label]));
+    } else {
+      partial.push_back(label);
+    }
+  }
+  if (!overall.contains("variants")) {
+    notes.emplace_back("no variant has been run on every task, so the tasks are not put together");
+    return sections;
+  }
+  for (const std::string& label : partial)
+    notes.push_back(label + " is not under \"All tasks\": it has not been run on every one");
+  sections.insert(sections.begin(), std::move(overall));
+  return sections;
+}
+
+Json ToMarlEval(absl::Span<const ComparedTask> tasks, const std::string& metric) {
+  // It wants every run to have the same number of steps.
+  size_t steps = kCurvePoints;
+  for (const ComparedTask& task : tasks) {
+    for (const Variant& variant : task.variants) {
+      for (const RunRecord& run : variant.runs)
+        steps = std::min(steps, task.CurveOf(run).values.size());
+    }
+  }
+  const std::string name = metric == "return_mean" ? "return" : metric;
+  Json all;
+  for (const ComparedTask& task : tasks) {
+    for (const Variant& variant : task.variants) {
+      // It joins and splits algorithms' names at commas.
+      Json& runs = all["troupe"][task.label][absl::StrReplaceAll(variant.label, {{",", ";"}})];
+      for (int number = 0; const RunRecord& run : variant.runs) {
+        const Curve& curve = task.CurveOf(run);
+        Json& entry = runs[absl::StrCat("run_", number++)];
+        for (int step = 0; const double place : Spread(curve.env_steps, steps)) {
+          entry[absl::StrCat("step_", step++)] = {
+              {"step_count", std::llround(place)},
+              {name, Json::array({curve.At(&Curve::env_steps, place)})}};
+        }
+        entry["absolute_metrics"][name] = Json::array({curve.values.back()});
+      }
+    }
+  }
+  return all;
+}
+
+}  // namespace troupe

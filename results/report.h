@@ -1,0 +1,28 @@
+// Works out a report's numbers.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/json.h"
+#include "results/comparison.h"
+
+namespace troupe {
+
+// The scores that count as 0 and 1 when tasks are put together.
+struct ScoreRange {
+  double low = 0;
+  double high = 1;
+};
+
+// A section for each task and, before them, one for all if any variant has been run on all of
+// several. docs/experiments.md has the layout. A task that `ranges` does not name gets the lowest
+// and the highest points of its curves.
+Json Summarize(absl::Span<const ComparedTask> tasks,
+               const std::map<std::string, ScoreRange>& ranges, std::vector<std::string>& notes);
+
+// Each run's curve and final score, in the layout that the `marl-eval` package reads.
+Json ToMarlEval(absl::Span<const ComparedTask> tasks, const std::string& metric);
+
+}  // namespace troupe

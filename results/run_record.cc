@@ -1,0 +1,103 @@
+#include "results/run_record.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/document.h"
+#include "core/run_directory.h"
+#include "core/setting_error.h"
+#include "core/settings.h"
+#include "core/status.h"
+#include "play/algorithms.h"
+#include "play/stored_run.h"
+
+namespace troupe {
+namespace {
+
+constexpr size_t kMaxRuns = 10'000;
+
+// Returns whether the folder has any run. `visited` remembers that by real path, so links cannot
+// loop.
+absl::StatusOr<bool> Search(const Path& folder, std::map<Path, bool>& visited,
+                            std::vector<Path>& runs) {
+  std::error_code error;
+  const auto [entry, fresh] = visited.try_emplace(std::filesystem::canonical(folder, error));
+  bool& any = entry->second;
+  if (!fresh) return any;
+  if (Exists(RunDirectory(folder).marker())) {
+    if (runs.size() == kMaxRuns)
+      return InvalidArgument("a report is limited to ", kMaxRuns, " runs");
+    runs.push_back(folder);
+    return any = true;
+  }
+  std::set<Path> inner;
+  for (const auto& child : std::filesystem::directory_iterator(folder, error)) {
+    if (child.is_directory(error)) inner.insert(child.path());
+  }
+  for (const Path& path : inner) {
+    TROUPE_ASSIGN_OR_RETURN(const bool found, Search(path, visited, runs));
+    any |= found;
+  }
+  return any;
+}
+
+void Flatten(const std::string& key, const Json& value, FlatSettings& flat) {
+  if (value.is_object()) {
+    for (const auto& [name, child] : value.items()) Flatten(JoinKey(key, name), child, flat);
+  } else {
+    flat[key] = value.is_string() ? value.get<std::string>() : ToText(value);
+  }
+}
+
+bool BearsOnCurves(std::string_view key) {
+  if (key == "evaluation.greedy" || key == "env.state" || key == "env.masks") return true;
+  return key != "seed" && key != "algorithm.name" && key != "algorithm.replay.save" &&
+         std::ranges::none_of(std::array{"env.", "evaluation.", "checkpoint.", "monitor."},
+                              [&](const char* section) { return key.starts_with(section); });
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<Path>> FindRuns(absl::Span<const Path> places) {
+  std::vector<Path> runs;
+  std::map<Path, bool> visited;
+  for (const Path& place : places) {
+    std::error_code error;
+    if (!std::filesystem::is_directory(place, error))
+      return absl::NotFoundError("there is no folder " + place.string());
+    TROUPE_ASSIGN_OR_RETURN(const bool any, Search(place, visited, runs));
+    if (!any) return absl::NotFoundError("there is no run directory in " + place.string());
+  }
+  return runs;
+}
+
+absl::StatusOr<RunRecord> ReadRunRecord(const Path& run, std::string_view metric) {
+  const RunDirectory directory(run);
+  TROUPE_RETURN_IF_ERROR(directory.CheckIsRun());
+  // Through the schema, so that a run from an earlier release has the settings that came later.
+  TROUPE_ASSIGN_OR_RETURN(const Document document, Document::Read(directory.config()));
+  v1::Config config;
+  TROUPE_RETURN_IF_ERROR(document.Locate(BindSettings(document.root(), "", {&config})));
+  Json settings = SettingsToJson(WithAlgorithmDefaults(config));
+
+  RunRecord record{.name = (run / "").lexically_normal().parent_path(),
+                   .seed = config.seed(),
+                   .env = config.env().name(),
+                   .algorithm = settings["algorithm"]["name"]};
+  if (record.name.empty()) record.name = ".";
+  Flatten("", settings["env"]["params"], record.params);
+  Flatten("", settings, record.settings);
+  std::erase_if(record.settings, [](const auto& entry) { return !BearsOnCurves(entry.first); });
+
+  record.finished = SaysFinished(ReadJson(directory.summary()));
+  TROUPE_ASSIGN_OR_RETURN(record.training, ReadCurve(directory.metrics(), metric));
+  absl::StatusOr<Curve> evaluation = ReadCurve(directory.evaluations(), metric);
+  if (!evaluation.ok() && !absl::IsNotFound(evaluation.status())) return evaluation.status();
+  if (config.evaluation().interval_steps() > 0)
+    record.evaluation = std::move(evaluation).value_or(Curve());
+  if (record.training.empty() && record.evaluation.empty())
+    return absl::NotFoundError(absl::StrCat(record.name, " has no ", metric, " yet"));
+  return record;
+}
+
+}  // namespace troupe
