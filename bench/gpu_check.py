@@ -11,7 +11,7 @@ import time
 from importlib.util import find_spec
 from pathlib import Path
 
-from runs import PROGRAMS, REFERENCE, ROOT, train
+from runs import PROGRAMS, REFERENCE, ROOT, evaluate, sweep
 from speed import compare
 
 # Random play scores -26, and the configuration reaches -8.5 on a CPU.
@@ -43,11 +43,13 @@ def test(device: str) -> None:
 
 
 def learn(device: str) -> None:
-    for precision in ("float32", "bfloat16") if device == "cuda" else ("float32",):
-        config = ROOT / "configs" / "spread_mappo.yaml"
-        run = train(config, f"device={device}", f"precision={precision}")
-        print(f"{run['device']}: {run['eval_return']:.2f} after {run['wall_seconds']:.1f} s")
-        if run["eval_return"] < PASSING_RETURN:
+    precisions = "float32,bfloat16" if device == "cuda" else "float32"
+    config = ROOT / "configs" / "spread_mappo.yaml"
+    with sweep(config, f"device={device}", f"precision={precisions}") as runs:
+        results = [(run["summary"], evaluate(run, 10_000)["return_mean"]) for run in runs]
+    for summary, score in results:
+        print(f"{summary['device']}: {score:.2f} after {summary['wall_seconds']:.1f} s")
+        if score < PASSING_RETURN:
             raise SystemExit(f"FAILED: the return should be {PASSING_RETURN} or more")
 
 

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from runs import ROOT, hardware, train
+from runs import ROOT, evaluate, hardware, sweep
 
 
 def main() -> None:
@@ -18,14 +18,14 @@ def main() -> None:
         + "|---" * 6
         + "|"
     )
-    for seed in range(1, arguments.seeds + 1):
-        run = train(arguments.config, f"seed={seed}")
-        metrics = ", ".join(f"{name} {value:.3f}" for name, value in run["eval_metrics"].items())
-        print(
-            f"| {seed} | {run['env_steps']:,} | {run['wall_seconds']:.0f} "
-            f"| {run['return_mean']:.2f} | {run['eval_return']:.2f} | {metrics} |",
-            flush=True,
-        )
+    with sweep(arguments.config, f"--seeds={arguments.seeds}") as runs:
+        for run in runs:
+            summary, scores = run["summary"], evaluate(run, 10_000)
+            metrics = ", ".join(f"{name} {value:.3f}" for name, value in scores["metrics"].items())
+            print(
+                f"| {run['seed']} | {summary['env_steps']:,} | {summary['wall_seconds']:.0f} "
+                f"| {summary['return_mean']:.2f} | {scores['return_mean']:.2f} | {metrics} |"
+            )
 
 
 if __name__ == "__main__":

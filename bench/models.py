@@ -2,8 +2,11 @@
 
 import argparse
 import statistics
+import tempfile
+from pathlib import Path
 
-from runs import REFERENCE, hardware, train
+import yaml
+from runs import REFERENCE, hardware, sweep
 
 SETTINGS = [
     "model.recurrent=false",
@@ -14,6 +17,17 @@ SETTINGS = [
 ]
 
 
+def write_variant(setting: str, folder: str) -> Path:
+    """The reference with one change, in a file that is named for it."""
+    config = yaml.safe_load(REFERENCE.read_text())
+    key, value = setting.split("=")
+    section, name = key.split(".")
+    config[section][name] = yaml.safe_load(value)
+    path = Path(folder) / f"{setting}.yaml"
+    path.write_text(yaml.safe_dump(config))
+    return path
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=3)
@@ -21,10 +35,11 @@ def main() -> None:
     arguments = parser.parse_args()
 
     rates: dict[str, list[float]] = {setting: [] for setting in SETTINGS}
-    for seed in range(1, arguments.runs + 1):
-        for setting, values in rates.items():
-            run = train(REFERENCE, setting, f"seed={seed}", f"total_steps={arguments.steps}")
-            values.append(run["steps_per_second"])
+    with tempfile.TemporaryDirectory() as folder:
+        configs = [write_variant(setting, folder) for setting in SETTINGS]
+        with sweep(*configs, f"total_steps={arguments.steps}", f"--seeds={arguments.runs}") as runs:
+            for run in runs:
+                rates[run["variant"]].append(run["summary"]["steps_per_second"])
     plain = statistics.median(rates[SETTINGS[0]])
     print(f"{hardware()}\n")
     print("| Setting | Median env steps/s | Share of the first |\n|---|---|---|")

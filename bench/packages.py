@@ -3,10 +3,9 @@
 import argparse
 import math
 import sys
-import tempfile
 from typing import Any
 
-from runs import ROOT, TROUPE, hardware, json_from
+from runs import ROOT, evaluate, hardware, sweep
 
 # Episodes to score each on.
 TASKS = {
@@ -19,11 +18,9 @@ TASKS = {
 }
 
 
-def score(run: str, episodes: int, *options: str) -> str:
+def score(run: dict[str, Any], episodes: int, *options: str) -> str:
     """The mean return and its standard error. In a zero-sum game, the first player's."""
-    result: dict[str, Any] = json_from(
-        TROUPE, "eval", run, f"--episodes={episodes}", "--json", *options
-    )
+    result = evaluate(run, episodes, *options)
     if "connect_four" not in result["env"]:
         return f"{result['return_mean']:.2f} ± {result['return_std'] / math.sqrt(episodes):.2f}"
     mean = result["seats"]["player_0"]["return_mean"]
@@ -42,16 +39,11 @@ def main() -> None:
     )
     for task in arguments.tasks:
         opponent = ["--seat=player_1=random"] if "connect_four" in task else []
-        scores = []
-        for seed in range(1, arguments.seeds + 1):
-            with tempfile.TemporaryDirectory() as run:
-                settings = (f"seed={seed}", f"env.python={sys.executable}", f"--run-dir={run}")
-                summary = json_from(
-                    TROUPE, "train", ROOT / "configs" / f"{task}.yaml", *settings, "--json"
-                )
-                scores.append(score(run, TASKS[task], *opponent))
-                if seed == 1:
-                    random = score(run, TASKS[task], "--seat=*=random")
+        config = ROOT / "configs" / f"{task}.yaml"
+        with sweep(config, f"env.python={sys.executable}", f"--seeds={arguments.seeds}") as runs:
+            scores = [score(run, TASKS[task], *opponent) for run in runs]
+            random = score(runs[0], TASKS[task], "--seat=*=random")
+        summary = runs[0]["summary"]
         print(
             f"| `{task}` | {summary['env_steps']:,} | {summary['wall_seconds']:.0f} | {random} "
             f"| {', '.join(scores)} |",

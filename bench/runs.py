@@ -25,11 +25,20 @@ def json_from(*command: str | Path) -> dict[str, Any]:
 
 
 def train(config: Path, *overrides: str) -> dict[str, Any]:
-    """The run's summary, with `troupe eval`'s mean return as `eval_return`."""
+    """The summary of one run, for a benchmark that takes turns with a peer."""
     with tempfile.TemporaryDirectory() as directory:
-        summary = json_from(TROUPE, "train", config, *overrides, "--run-dir", directory, "--json")
-        scores = json_from(TROUPE, "eval", directory, "--episodes=10000", "--json")
-    return summary | {"eval_return": scores["return_mean"], "eval_metrics": scores["metrics"]}
+        return json_from(TROUPE, "train", config, *overrides, "--run-dir", directory, "--json")
+
+
+@contextmanager
+def sweep(*words: str | Path) -> Iterator[list[dict[str, Any]]]:
+    """Yields the runs, made one at a time so that each is timed on all the cores."""
+    with tempfile.TemporaryDirectory() as output:
+        yield json_from(TROUPE, "sweep", *words, "--jobs=1", f"--output={output}", "--json")["runs"]
+
+
+def evaluate(run: dict[str, Any], episodes: int, *options: str) -> dict[str, Any]:
+    return json_from(TROUPE, "eval", run["run_dir"], f"--episodes={episodes}", "--json", *options)
 
 
 @contextmanager

@@ -8,4 +8,5 @@ env:
       - [-30, 7, 0]
       - [0, 6, 5]
 total_steps: 100_000
+evaluation: {interval_steps: 5_000}
 algorithm: {name: qmix}

@@ -2,6 +2,7 @@
 env:
   name: vmas/flocking
 total_steps: 1_000_000
+evaluation: {interval_steps: 50_000}
 rollout: {envs: 128, length: 32}
 model: {hidden: [64, 64], activation: relu, normalize_observations: true}
 algorithm:

@@ -3,6 +3,7 @@ env:
   name: vmas/give_way
   params: {continuous_actions: false, max_steps: 300}
 total_steps: 4_000_000
+evaluation: {interval_steps: 200_000}
 rollout: {envs: 16, length: 50}
 model: {agent_id: true, normalize_observations: true}
 algorithm:

@@ -2,6 +2,7 @@
 env:
   name: mpe/simple_speaker_listener
 total_steps: 2_000_000
+evaluation: {interval_steps: 100_000}
 rollout: {envs: 128, length: 32}
 model: {hidden: [64, 64], activation: relu}
 algorithm:

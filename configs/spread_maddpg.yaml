@@ -4,6 +4,7 @@ env:
   name: mpe/simple_spread
   params: {N: 3, continuous_actions: true}
 total_steps: 2_000_000
+evaluation: {interval_steps: 100_000}
 rollout: {envs: 128, length: 25}
 model: {hidden: [64, 64], activation: relu}
 algorithm:

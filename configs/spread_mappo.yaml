@@ -3,6 +3,7 @@ env:
   name: mpe/simple_spread
   params: {N: 3}
 total_steps: 6_000_000
+evaluation: {interval_steps: 250_000}
 rollout: {envs: 128, length: 32}
 model: {hidden: [64, 64], activation: relu}
 algorithm:

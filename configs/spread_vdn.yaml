@@ -4,6 +4,7 @@ env:
   name: mpe/simple_spread
   params: {N: 3}
 total_steps: 4_000_000
+evaluation: {interval_steps: 200_000}
 rollout: {envs: 128, length: 25}
 model: {hidden: [64, 64], activation: relu}
 algorithm:

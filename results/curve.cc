@@ -21,13 +21,12 @@ double Curve::At(Axis axis, double place) const {
                    (place - places[after - 1]) / (places[after] - places[after - 1]));
 }
 
-absl::StatusOr<Curve> ReadCurve(const Path& path, std::string_view column) {
+absl::StatusOr<Curve> ReadCurve(const Path& path, std::string_view column, bool growing) {
   constexpr size_t kMaxBytes = size_t{1} << 30;
   constexpr size_t kMostPoints = 2000;
   TROUPE_ASSIGN_OR_RETURN(const std::string text, ReadFile(path, kMaxBytes));
   std::vector<std::string_view> lines = absl::StrSplit(text, '\n');
-  if (lines.size() == 1 && !text.empty())
-    return InvalidArgument(path.string(), " has no whole line");
+  if (lines.size() == 1) return absl::NotFoundError(path.string() + " has no rows");
   const std::vector<std::string> header =
       absl::StrSplit(absl::StripAsciiWhitespace(lines.front()), ',');
   std::vector<size_t> places;
@@ -38,9 +37,7 @@ absl::StatusOr<Curve> ReadCurve(const Path& path, std::string_view column) {
       return absl::NotFoundError(
           absl::StrCat(path.string(), " has no column \"", name, "\"; ", Suggest(name, header)));
   }
-  // Whatever follows the last line end is a row only if it has every cell. Its last may be cut
-  // short.
-  if (std::ranges::count(lines.back(), ',') + 1 < std::ssize(header)) lines.pop_back();
+  if (growing) lines.pop_back();
   while (lines.size() > 1 && absl::StripAsciiWhitespace(lines.back()).empty()) lines.pop_back();
 
   Curve curve;

@@ -25,8 +25,8 @@ struct Curve {
 };
 
 // From metrics.csv or evaluations.csv, thinned to about 2,000 points that end with the last. Empty
-// cells and a last line that is still being written are passed over. Fails with kNotFound if there
-// is no such file or column.
-absl::StatusOr<Curve> ReadCurve(const Path& path, std::string_view column);
+// cells are passed over, and so is a last line with no end if the file may be `growing`. Fails with
+// kNotFound if there is no such file or column.
+absl::StatusOr<Curve> ReadCurve(const Path& path, std::string_view column, bool growing);
 
 }  // namespace troupe

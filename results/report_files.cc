@@ -68,7 +68,8 @@ std::string RunsCsv(const Json& report) {
   return Table("run,seed,finished,env_steps,wall_seconds,score", report,
                [](const Json& variant, const AddRow& add) {
                  for (const Json& run : variant["runs"])
-                   add(std::vector<Json>(run.begin(), run.end()));
+                   add({run["run"], run["seed"], run["finished"], run["env_steps"],
+                        run["wall_seconds"], run["score"]});
                });
 }
 

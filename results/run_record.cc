@@ -90,8 +90,9 @@ absl::StatusOr<RunRecord> ReadRunRecord(const Path& run, std::string_view metric
   std::erase_if(record.settings, [](const auto& entry) { return !BearsOnCurves(entry.first); });
 
   record.finished = SaysFinished(ReadJson(directory.summary()));
-  TROUPE_ASSIGN_OR_RETURN(record.training, ReadCurve(directory.metrics(), metric));
-  absl::StatusOr<Curve> evaluation = ReadCurve(directory.evaluations(), metric);
+  TROUPE_ASSIGN_OR_RETURN(record.training,
+                          ReadCurve(directory.metrics(), metric, !record.finished));
+  absl::StatusOr<Curve> evaluation = ReadCurve(directory.evaluations(), metric, !record.finished);
   if (!evaluation.ok() && !absl::IsNotFound(evaluation.status())) return evaluation.status();
   if (config.evaluation().interval_steps() > 0)
     record.evaluation = std::move(evaluation).value_or(Curve());

@@ -8,7 +8,7 @@ add_executable(
   unit-tests
   core/config_test.cc core/spec_test.cc core/storage_test.cc core/wire_test.cc
   envs/conformance_test.cc envs/rewards_test.cc
-  learner/checkpoint_test.cc learner/reception_test.cc learner/replay_test.cc
+  learner/checkpoint_test.cc learner/evaluations_test.cc learner/reception_test.cc learner/replay_test.cc
   learner/roster_test.cc learner/rounds_test.cc
   learner/service_test.cc learner/slot_assignment_test.cc learner/threads_test.cc
   learner/trainer_test.cc learner/transitions_test.cc

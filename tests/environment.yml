@@ -11,7 +11,6 @@ dependencies:
   - shellcheck=0.11
   - python=3.12
   - pytorch=2.10=cpu_mkl* # for vmas
-  - rattler-build=0.63
   - pip
   - pip:
       - arch==7.* # rliable does not run on 8
@@ -24,6 +23,7 @@ dependencies:
       - onnxruntime==1.*
       - pandas==2.* # nor arch 7 on 3
       - pettingzoo[butterfly,classic,sisl]==1.28.0
+      - pillow==13.*
       - playwright==1.*
       - prometheus-client==0.*
       - psutil==7.*

@@ -78,8 +78,11 @@ def learning() -> list[timeseries.Panel]:
     return [
         chart(
             "Return",
-            "Each policy's mean over the last 1,000 episodes.",
-            {"{{policy}}": learner("return")},
+            "Each policy's mean over the last 1,000 training episodes, and in its last evaluation.",
+            {
+                "{{policy}}": learner("return"),
+                "{{policy}}, evaluated": learner("evaluation_return"),
+            },
             span=12,
         ),
         chart(

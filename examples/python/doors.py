@@ -19,9 +19,10 @@ Observations = dict[str, NDArray[np.float32]]
 
 
 class Doors(ParallelEnv):  # type: ignore[misc]
-    metadata: ClassVar = {"name": "doors_v0"}
+    metadata: ClassVar = {"name": "doors_v0", "render_modes": ["rgb_array"]}
 
-    def __init__(self, players: int = 2, corridor: int = 5) -> None:
+    def __init__(self, players: int = 2, corridor: int = 5, render_mode: str | None = None) -> None:
+        self.render_mode = render_mode
         self.possible_agents = [f"player_{index}" for index in range(players)]
         self.corridor = corridor
         # Which door is being shown, and whether it is time to open one.
@@ -40,6 +41,7 @@ class Doors(ParallelEnv):  # type: ignore[misc]
         random = np.random.default_rng(seed)
         self.agents = list(self.possible_agents)
         self.shown = {agent: random.integers(DOORS) for agent in self.agents}
+        self.opened: dict[str, int] = {}
         self.steps = 0
         return self.observe(), {agent: {} for agent in self.agents}
 
@@ -50,7 +52,7 @@ class Doors(ParallelEnv):  # type: ignore[misc]
         self.steps += 1
         observations = self.observe()
         if done:
-            self.agents = []
+            self.agents, self.opened = [], actions
         return (
             observations,
             dict.fromkeys(agents, sum(right) / len(right) if done else 0.0),
@@ -67,6 +69,17 @@ class Doors(ParallelEnv):  # type: ignore[misc]
             sight[DOORS] = self.steps == self.corridor
         return observations
 
+    def render(self) -> NDArray[np.uint8]:
+        """A corridor for each agent. Its door is green, and the agent is blue."""
+        size = (len(self.possible_agents), DOORS + 1, self.corridor + 2, 3)
+        cells = np.full(size, 235, np.uint8)
+        for corridor, agent in zip(cells, self.possible_agents, strict=True):
+            corridor[:DOORS, -1] = (150, 150, 150)
+            corridor[self.shown[agent], -1] = (0, 158, 115)
+            corridor[self.opened.get(agent, DOORS // 2), self.steps] = (0, 114, 178)
+            corridor[DOORS] = 255
+        return np.concatenate(cells)[:-1]
 
-def parallel_env(**params: int) -> Doors:
+
+def parallel_env(**params: Any) -> Doors:
     return Doors(**params)

@@ -9,6 +9,8 @@ const DASHES = ["none", "7 4", "2 3", "9 3 2 3"];
 const AXES = { env_steps: "Env steps", wall_seconds: "Seconds", share_done: "Share of the run" };
 const STATISTICS = { median: "Median", iqm: "IQM", mean: "Mean", optimality_gap: "Optimality gap" };
 
+const tasks = report.sections.filter((section) => section.source !== "normalised");
+
 // A variant looks the same in every section, and stays hidden in all once it is hidden in one.
 const labels = [...new Set(report.sections.flatMap((section) => section.variants.map((v) => v.label)))];
 const hidden = new Set();
@@ -193,7 +195,8 @@ function scores(section) {
   if (section.source === "normalised") remarks.push("The median and the mean are of the tasks' means.");
   else remarks.push(`The task's range is ${low} to ${high}. The median is of the tasks' means, so here it is the mean.`);
   remarks.push(`The gap is the mean shortfall from ${high}.`);
-  if (ranked.some((variant) => variant.runs.length > 0 && variant.runs.length < 5))
+  const strata = section.source === "normalised" ? tasks.length : 1;
+  if (ranked.some((variant) => variant.run_count < 5 * strata))
     remarks.push("With fewer than five seeds an interval is too narrow, and with one there is none.");
   return [
     html("h2", {}, "Final scores"),
@@ -232,7 +235,6 @@ function show(section) {
     ...[curves, scores, settings, runs].flatMap((part) => part(section)));
 }
 
-const tasks = report.sections.filter((section) => section.source !== "normalised");
 const total = tasks.flatMap((task) => task.variants).reduce((sum, variant) => sum + variant.run_count, 0);
 document.getElementById("scope").append(
   `${report.metric} of ${count(total, "run")}: ${count(labels.length, "variant")} on ${count(tasks.length, "task")}`);

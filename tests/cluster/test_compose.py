@@ -4,7 +4,6 @@ import json
 import math
 import os
 import runpy
-import shutil
 import subprocess
 
 import pytest
@@ -152,19 +151,3 @@ def test_an_error_that_needs_a_person_is_not_restarted_for_ever(cluster, tmp_pat
     wait_for(lambda: message in cluster.compose("logs", "learner"))
     wait_for(lambda: "sleep" in cluster.docker("top", cluster.container("learner")))
     assert cluster.docker.inspect(cluster.container("learner"))["RestartCount"] == 0
-
-
-def test_the_example_image_trains_a_python_environment_that_the_learner_lacks(
-    docker, cluster, tmp_path
-):
-    # The example's pip must trust what this machine does.
-    shutil.copy("/etc/ssl/certs/ca-certificates.crt", tmp_path / "ca.crt")
-    (tmp_path / "Dockerfile").write_text(
-        f"FROM {PROJECT}-actor\nCOPY ca.crt /\nENV PIP_CERT=/ca.crt\n"
-    )
-    docker("build", f"--tag={PROJECT}-trusting", tmp_path, DOCKER_BUILDKIT="0")
-    cluster.files.append(ROOT / "examples" / "python" / "compose.yml")
-    cluster.variables["ACTOR_IMAGE"] = f"{PROJECT}-trusting"
-    cluster.compose("build", "actor")
-    cluster.up(actors=2, TROUPE_SET=ENDLESS)
-    wait_for(lambda: (cluster.status().get("return_mean") or 0) > 0.9)

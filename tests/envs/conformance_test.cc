@@ -149,6 +149,20 @@ TEST_P(Conformance, HasAStateExactlyIfItSaysSo) {
   EXPECT_FALSE(env->SetState(1, {1.0}, {frames, 0}).ok());
 }
 
+TEST_P(Conformance, DrawsEachLaneExactlyIfItSaysSo) {
+  const std::unique_ptr<Environment> env = GetParam().make();
+  Frames frames(spec_);
+  frames.Resize(3);
+  ASSERT_OK(env->Resize(3));
+  ASSERT_OK(env->Reset({{0, 1}, {1, 2}, {2, 1}}, {frames, 0}));
+  const absl::StatusOr<Picture> picture = env->Draw(0, 301);
+  ASSERT_EQ(picture.ok(), spec_.Has(Ability::kRender));
+  if (!picture.ok()) return;
+  EXPECT_EQ(std::max(picture->width, picture->height), 301);
+  EXPECT_TRUE(picture->pixels != Must(env->Draw(1, 301)).pixels);
+  EXPECT_TRUE(picture->pixels == Must(env->Draw(2, 301)).pixels);
+}
+
 INSTANTIATE_TEST_SUITE_P(Every, Conformance, testing::ValuesIn(Subjects()),
                          testing::PrintToStringParamName());
 

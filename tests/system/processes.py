@@ -1,5 +1,6 @@
 """Real Troupe processes, for tests to start, watch and kill."""
 
+import csv
 import json
 import subprocess
 import sys
@@ -106,6 +107,10 @@ class Troupe:
             return json.loads((self.run_dir / name).read_text())
         except FileNotFoundError:
             return {}
+
+    def rows(self, name):
+        with (self.run_dir / name).open(newline="") as file:
+            return list(csv.DictReader(file))
 
     def service(self, name):
         return wait_for(lambda: self.read("services.json").get(name))

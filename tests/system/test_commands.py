@@ -1,6 +1,5 @@
 """The `troupe` command, as its users meet it."""
 
-import csv
 import hashlib
 import os
 import shutil
@@ -23,8 +22,7 @@ def test_training_leaves_a_complete_run_directory(troupe):
     weights = troupe.run_dir / "weights.safetensors"
     assert hashlib.sha256(weights.read_bytes()).hexdigest() == summary["weights_sha256"]
     assert load_file(weights)["agent/layers.0.weight"].shape == (16, 18)
-    with (troupe.run_dir / "metrics.csv").open() as file:
-        rows = list(csv.DictReader(file))
+    rows = troupe.rows("metrics.csv")
     assert [int(row["env_steps"]) for row in rows] == list(range(ROUND, 11_001, ROUND))
     assert float(rows[-1]["return_mean"]) == pytest.approx(summary["return_mean"])
     assert not (troupe.run_dir / "credentials").exists()
@@ -59,7 +57,7 @@ def test_every_shipped_configuration_trains(troupe, config):
     overrides = ["total_steps=20000"]
     if ":" in name:
         overrides = [f"env.name={name}", f"env.directory={ROOT}", PYTHON, *THREE_ROUNDS]
-    assert troupe.json("train", config, *overrides)["finished"]
+    assert troupe.json("train", config.stem, *overrides)["finished"]
 
 
 def test_a_run_goes_further_on_request_and_is_never_overwritten(troupe):
@@ -137,6 +135,19 @@ def test_list_names_the_environments_and_algorithms(troupe):
         (("train", "small.yaml", "env.python=python3"), "unless the environment is in Python"),
         (("train", "small.yaml", "env.name=my_env.py"), 'did you mean "pettingzoo:my_env.py"?'),
         (("train", "small.yaml", "algorithm.extensions.kl=1"), "put its file in extensions/"),
+        (("train", "spread_mapo"), 'did you mean "spread_mappo"?'),
+        (("train", "configs/spread_mappo.yaml"), 'did you mean "spread_mappo"?'),
+        (("train", "small.yaml", "evaluation.gif=true"), "unless evaluation.interval_steps is"),
+        (("train", "spread_mappo", "evaluation.best_by=return"), "return_mean"),
+        (("train", "climbing_qmix", "evaluation.gif=true"), "cannot be drawn"),
+        (("train", "small.yaml", "initial_weights=absent"), "absent is not a run directory"),
+        (("sweep", "small.yaml", "algorithm.epoch=1,2"), 'did you mean "epochs"?'),
+        (("sweep", "small.yaml", "model.hidden=8,8"), "for one list, write [8,8]"),
+        (("sweep", "small.yaml", "seed=1,2", "--seeds=2"), "not both"),
+        (("sweep", "small.yaml", "actors=1,2", "--seeds=9999"), "limited to 10000"),
+        (("report", "."), "there is no run directory in ."),
+        (("report", ".", "--output=small.yaml"), "must end in .html"),
+        (("render", ".", "--output=small.yaml"), "must end in .gif"),
         (("eval", "."), "is not a run directory"),
         (("actor", "--credentials=absent"), "troupe credentials"),
     ],
