@@ -34,6 +34,7 @@ struct ReportArguments {
   std::vector<Path> places;
   Path output = "report.html";
   std::string metric = "return_mean";
+  bool lower_is_better = false;
   bool training = false;             // passes over evaluations
   std::vector<std::string> ignored;  // settings, or whole sections, that tell no variants apart
   std::vector<std::string> ranges;   // each TASK=LOW,HIGH

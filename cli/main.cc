@@ -114,6 +114,8 @@ class CommandLine {
         ->capture_default_str();
     command.add_option("--metric", report_.metric, "A column of the runs' CSV files")
         ->capture_default_str();
+    command.add_flag("--lower-is-better", report_.lower_is_better,
+                     "As for a distance, or a count of collisions");
     command.add_flag("--training", report_.training,
                      "Take it from training, even if there are evaluations");
     command

@@ -22,7 +22,7 @@ absl::StatusOr<Json> RenderCommand(const MatchArguments& arguments, const Filmin
                  {"env", spec.name},
                  {"frames", film.frames},
                  {"episodes", film.episodes.rows()},
-                 {"cut_short", film.episodes.rows() < filming.episodes}};
+                 {"cut_short", film.frames == filming.max_frames}};
   result.update(ToJson(Score(spec, match.plan.policies, film.episodes)));
   return result;
 }

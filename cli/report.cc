@@ -27,7 +27,9 @@ absl::StatusOr<std::vector<RunRecord>> ReadRuns(const ReportArguments& arguments
     absl::StatusOr<RunRecord> run = ReadRunRecord(path, arguments.metric);
     first_error.Update(run.status());
     if (!run.ok()) {
-      notes.push_back(absl::StrCat(path.string(), " is left out: ", run.status().message()));
+      const std::string_view message = run.status().message();
+      notes.push_back(absl::StrCat(
+          path.string(), " is left out: ", message.substr(0, message.find("; choose from"))));
       continue;
     }
     if (arguments.training) run->evaluation = {};
@@ -83,11 +85,11 @@ absl::StatusOr<Json> ReportCommand(const ReportArguments& arguments) {
     TROUPE_RETURN_IF_ERROR(Annotate(Ignore(key, runs), "--ignore"));
   const std::vector<ComparedTask> tasks = Compare(std::move(runs), notes);
   if (tasks.empty()) return absl::NotFoundError("no run has a score yet");
-  std::map<std::string, ScoreRange> ranges;
+  Scoring scoring{.lower_is_better = arguments.lower_is_better};
   for (const std::string& range : arguments.ranges)
-    TROUPE_RETURN_IF_ERROR(Annotate(ReadRange(range, tasks, ranges), "--range " + range));
+    TROUPE_RETURN_IF_ERROR(Annotate(ReadRange(range, tasks, scoring.ranges), "--range " + range));
 
-  Json report = {{"metric", arguments.metric}, {"sections", Summarize(tasks, ranges, notes)}};
+  Json report = {{"metric", arguments.metric}, {"sections", Summarize(tasks, scoring, notes)}};
   report["notes"] = notes;
   for (const std::string& note : notes) LogWarning(Printable(note));
   if (output.has_parent_path()) TROUPE_RETURN_IF_ERROR(MakeDirectories(output.parent_path()));
@@ -114,12 +116,13 @@ std::string DescribeReport(const Json& result) {
     for (const Json& variant : section["variants"]) {
       const Json& iqm = variant["aggregates"]["iqm"];
       const auto low = iqm["low"].get<double>();
-      absl::StrAppendFormat(&text, "%5d %10.4g  %-24s %s\n", variant["run_count"].get<int>(),
+      absl::StrAppendFormat(&text, "%5d %10.4g  %-24s %s%s\n", variant["run_count"].get<int>(),
                             iqm["value"].get<double>(),
                             std::isnan(low)
                                 ? "needs more seeds"
                                 : absl::StrFormat("%.4g to %.4g", low, iqm["high"].get<double>()),
-                            variant["label"].get<std::string>());
+                            variant["label"].get<std::string>(),
+                            variant["finished"].get<bool>() ? "" : " (unfinished)");
     }
     text += "\n";
   }

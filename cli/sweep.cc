@@ -140,9 +140,7 @@ absl::StatusOr<Json> SweepCommand(const SweepArguments& arguments) {
     setenv("TROUPE_CPUS", absl::StrCat(cpus).c_str(), /*replace=*/1);
     share = absl::StrCat(", with ", cpus, cpus == 1 ? " CPU" : " CPUs", " each");
   }
-  std::vector<SweepJob> jobs;
-  jobs.reserve(runs.size());
-  for (SweepRun& run : runs) jobs.emplace_back(std::move(run), output);
+  std::vector<SweepJob> jobs = SweepJob::Place(std::move(runs), output);
   LogInfo(Count(jobs, State::kWaiting), " of ", jobs.size(), " runs to make in ", output.string(),
           ", ", at_once, " at a time", share);
   TROUPE_RETURN_IF_ERROR(Work(jobs, at_once, arguments.launcher));
@@ -165,7 +163,8 @@ std::string DescribeSweep(const Json& result) {
   text += "\n";
   if (result["failed"] != 0)
     absl::StrAppend(&text, result["failed"].get<int>(),
-                    " failed, for the reasons above. The same command tries them again.\n");
+                    " failed, for the reasons above. Once that is mended, the same command tries "
+                    "them again.\n");
   if (result["unfinished"] != 0)
     absl::StrAppend(&text, "Stopped with ", result["unfinished"].get<int>(),
                     " unfinished. The same command resumes.\n");

@@ -6,13 +6,14 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "cli/learner_launch.h"
 #include "cli/shipped_configs.h"
 #include "core/document.h"
-#include "core/settings.h"
 #include "core/sha256.h"
 #include "core/status.h"
 #include "envs/registry.h"
+#include "play/algorithms.h"
 
 namespace troupe {
 namespace {
@@ -40,6 +41,11 @@ absl::StatusOr<Axis> ReadAxis(const std::string& word) {
   Axis axis{std::string(absl::StripAsciiWhitespace(word.substr(0, equals)))};
   if (values.find(',') == std::string::npos) return Axis{axis.key, {values}};
   const std::string origin = absl::StrCat("argument \"", word, "\"");
+  for (const std::string_view value : absl::StrSplit(values, ',')) {
+    if (value.size() == 3 && value[0] == '0' && std::ranges::all_of(value, absl::ascii_isdigit))
+      return InvalidArgument(
+          origin, ": commas part the values of a sweep; write a large number as 100_000");
+  }
   TROUPE_ASSIGN_OR_RETURN(const Document list, Document::Parse("values: [" + values + "]", origin));
   std::set<Json> seen;
   for (const Json& value : list.root()["values"]) {
@@ -94,12 +100,15 @@ std::string FolderName(const std::string& name) {
 
 // Fills in the rest of `run`.
 absl::Status Check(const Document& document, SweepRun& run) {
-  v1::Config config;
-  const absl::Status bound = document.Locate(BindSettings(document.root(), "", {&config}));
   const Json seed = document.root().value("seed", Json());
-  run.seed = seed.is_number_integer() ? seed.get<int64_t>() : config.seed();
-  run.total_steps = config.total_steps();
-  if (!bound.ok() || FamilyOf(config.env().name()) != nullptr) return bound;
+  run.seed = seed.is_number_integer() ? seed.get<int64_t>() : run.config.seed();
+  TROUPE_ASSIGN_OR_RETURN(run.config, BindConfig(document));
+  run.seed = run.config.seed();
+  if (FamilyOf(run.config.env().name()) != nullptr) {
+    const v1::AlgorithmConfig& algorithm = run.config.algorithm();
+    run.learner_bytes = Replays(algorithm) ? int64_t{algorithm.replay().megabytes()} << 20 : 0;
+    return absl::OkStatus();
+  }
   TROUPE_ASSIGN_OR_RETURN(const RunPlan plan, PlanRun(document));
   run.learner_bytes = LearnerBytes(plan);
   return absl::OkStatus();
@@ -137,6 +146,8 @@ absl::StatusOr<std::vector<SweepRun>> Expand(const SweepGrid& grid) {
   if (count > kMaxRuns)
     return InvalidArgument("that is ", count, " runs, and a sweep is limited to ", kMaxRuns);
 
+  // The order of the arguments then changes no folder's name, and a section comes before its keys.
+  std::ranges::sort(axes, {}, [](const Axis& axis) { return NormalizeKey(axis.key); });
   for (const Axis& axis : axes) {
     TROUPE_ASSIGN_OR_RETURN(points, Cross(points, axis));
   }

@@ -6,6 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "core/files.h"
+#include "troupe/v1/config.pb.h"
 
 namespace troupe {
 
@@ -23,9 +24,9 @@ struct SweepRun {
   int64_t seed = 0;
   absl::Status
       refusal;  // of its settings, as far as they can be checked without the user's environment
-  std::string yaml;  // the configuration as it was when the sweep began, with the overrides in it
-  int64_t total_steps = 0;
-  int64_t learner_bytes = 0;  // 0 if the environment is the user's
+  std::string yaml;   // the configuration as it was when the sweep began, with the overrides in it
+  v1::Config config;  // the same, unless it was refused
+  int64_t learner_bytes = 0;  // of the user's environment, only the most that its replay may take
 };
 
 // Every variant's first seed, then every variant's second, and so on, so that a sweep which is cut

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "cli/child_process.h"
 #include "cli/sweep_grid.h"
@@ -11,13 +12,17 @@
 
 namespace troupe {
 
-// The run is in VARIANT/seed-N, and all that `train` printed is in VARIANT/seed-N.log.
+// The run is in VARIANT/seed-N, with its configuration in seed-N.yaml and all that `train` printed
+// in seed-N.log.
 class SweepJob {
  public:
   enum class State : uint8_t { kWaiting, kRunning, kFinished, kStopped, kFailed };
 
-  // It has already finished, if an earlier sweep saw the same settings to their end there.
-  SweepJob(SweepRun run, const Path& output);
+  // It has already finished, if an earlier sweep saw the same settings to their end in `directory`.
+  SweepJob(SweepRun run, const Path& directory);
+
+  // Each goes where an earlier sweep put the same settings, or else in a folder named for it.
+  static std::vector<SweepJob> Place(std::vector<SweepRun> runs, const Path& output);
 
   State state() const { return state_; }
   const SweepRun& run() const { return run_; }
@@ -37,8 +42,7 @@ class SweepJob {
 
  private:
   Path Beside(const char* ending) const { return Path(directory_.root()) += ending; }
-  // The configuration that a finished run was asked for with.
-  Path Receipt() const { return directory_.root() / "requested.yaml"; }
+  absl::Status CheckSameExperiment() const;
   absl::Status Launch(const std::string& launcher);
   absl::Status Conclude(const Exit& exit);
   void Fail(const absl::Status& status);

@@ -29,7 +29,7 @@ std::optional<v1::GetStatusResponse> AskStatus(v1::LearnerService::Stub& learner
 std::string DescribeEvaluations(const Json& result) {
   std::string text;
   for (const auto& [key, title] :
-       {std::pair("evaluation", "last evaluation"), {"best_evaluation", "best evaluation"}}) {
+       {std::pair("evaluation", "last evaluation"), {"best_evaluation", "best checkpoint"}}) {
     if (!result.contains(key)) continue;
     absl::StrAppendFormat(&text, "%-20s return %.2f at step %s\n", title,
                           result[key]["return_mean"].get<double>(),

@@ -107,6 +107,11 @@ absl::StatusOr<bool> Lock(const File& file, absl::Duration patience) {
   return true;
 }
 
+Path Tidy(const Path& path) {
+  const Path normal = path.lexically_normal();
+  return normal.has_filename() ? normal : normal.parent_path();
+}
+
 absl::Status MakeDirectories(const Path& path) {
   std::error_code error;
   std::filesystem::create_directories(path, error);

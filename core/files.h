@@ -56,4 +56,7 @@ absl::Status MakeDirectories(const Path& path);
 
 bool Exists(const Path& path);
 
+// Without "./", a slash at the end and the like, so that two spellings compare equal.
+Path Tidy(const Path& path);
+
 }  // namespace troupe

@@ -22,7 +22,8 @@
 namespace troupe {
 namespace {
 
-std::atomic<int> stop_requests{0};
+std::atomic<int> terminations{0};
+std::atomic<int> interruptions{0};  // from the terminal
 
 // `limit` is "QUOTA PERIOD", where an unlimited quota is "max" or -1.
 int WithinQuota(int cpus, const std::string& limit) {
@@ -85,11 +86,11 @@ void RetainFreedMemory() {
 }
 
 void CatchStopSignals() {
-  HandleStopSignals([](int /*signal*/) { ++stop_requests; });
+  HandleStopSignals([](int signal) { ++(signal == SIGTERM ? terminations : interruptions); });
 }
 
-bool StopRequested() { return stop_requests > 0; }
-bool StopIsUrgent() { return stop_requests > 2; }
+bool StopRequested() { return terminations + interruptions > 0; }
+bool StopIsUrgent() { return terminations > 2 || interruptions > 2; }
 
 void ExitOnStopSignals() {
   HandleStopSignals([](int /*signal*/) { _exit(0); });

@@ -21,7 +21,7 @@ void RetainFreedMemory();
 // as under nohup.
 void CatchStopSignals();
 bool StopRequested();
-// After three of them. Two can be one request, passed on by a parent as well as by the terminal.
+// After three of one kind. A parent passes a request on as SIGTERM, beside the terminal's own.
 bool StopIsUrgent();
 
 // For a process with nothing to save: those signals end it at once, with status 0.

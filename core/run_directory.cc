@@ -26,8 +26,7 @@ Path NumberedRun(std::string_view name, int number) {
 
 std::string RunDirectory::name() const {
   std::error_code ignored;
-  std::string name =
-      (std::filesystem::absolute(root_, ignored) / "").lexically_normal().parent_path().filename();
+  std::string name = Tidy(std::filesystem::absolute(root_, ignored)).filename();
   std::ranges::replace_if(name, [](char c) { return !absl::ascii_isalnum(c) && c != '-'; }, '_');
   return name;
 }
@@ -38,7 +37,9 @@ Path RunDirectory::checkpoint(int64_t rounds) const {
 
 absl::Status RunDirectory::CheckIsRun() const {
   if (!Exists(marker())) {
-    return absl::NotFoundError(absl::StrCat(root_.string(), " is not a run directory"));
+    return absl::NotFoundError(absl::StrCat(
+        root_.string(), " is not a run directory",
+        name() == "best" ? "; a run has a best one only if evaluation.interval_steps is set" : ""));
   }
   TROUPE_ASSIGN_OR_RETURN(const std::string version, ReadFile(marker(), 100));
   return Annotate(CheckFormatVersion(absl::StripAsciiWhitespace(version)), root_.string());

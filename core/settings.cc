@@ -98,19 +98,22 @@ std::optional<std::string> UnmetCondition(const Message& message, const FieldDes
                       values.empty() ? "" : " or ", last);
 }
 
-void FindChanges(const std::string& key, const Json& before, const Json& after,
-                 std::vector<std::string>& changes) {
+std::vector<std::string> FindChanges(const std::string& key, const Json& before,
+                                     const Json& after) {
+  std::vector<std::string> changes;
   if (before.is_object() && after.is_object()) {
     Json both = before;
     both.update(after);
     for (const auto& item : both.items()) {
-      FindChanges(JoinKey(key, item.key()), before.value(item.key(), Json()),
-                  after.value(item.key(), Json()), changes);
+      std::ranges::move(FindChanges(JoinKey(key, item.key()), before.value(item.key(), Json()),
+                                    after.value(item.key(), Json())),
+                        std::back_inserter(changes));
     }
   } else if (before != after) {
     changes.push_back(absl::StrCat(key, " was ", before.is_null() ? "unset" : ToText(before),
                                    " and is now ", after.is_null() ? "unset" : ToText(after)));
   }
+  return changes;
 }
 
 // SettingsToJson, less the settings that may change.
@@ -335,10 +338,12 @@ Json SettingsToJson(const Message& message) {
   return values;
 }
 
+std::vector<std::string> AllChanges(const Message& before, const Message& after) {
+  return FindChanges("", SettingsToJson(before), SettingsToJson(after));
+}
+
 std::vector<std::string> ForbiddenChanges(const Message& before, const Message& after) {
-  std::vector<std::string> changes;
-  FindChanges("", FixedSettings(before), FixedSettings(after), changes);
-  return changes;
+  return FindChanges("", FixedSettings(before), FixedSettings(after));
 }
 
 std::string ChoiceName(const google::protobuf::EnumValueDescriptor& value) {

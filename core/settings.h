@@ -21,7 +21,10 @@ absl::Status BindSettings(const Json& values, std::string_view section,
 // Every setting that has an effect, defaults included, in the form that BindSettings reads.
 Json SettingsToJson(const google::protobuf::Message& message);
 
-// The settings that differ although they may not, each as "key was 1 and is now 2".
+// The settings that differ, each as "key was 1 and is now 2".
+std::vector<std::string> AllChanges(const google::protobuf::Message& before,
+                                    const google::protobuf::Message& after);
+// Those of them that may not.
 std::vector<std::string> ForbiddenChanges(const google::protobuf::Message& before,
                                           const google::protobuf::Message& after);
 

@@ -4,10 +4,25 @@
 
 #include "absl/time/clock.h"
 #include "core/log.h"
+#include "core/settings.h"
 #include "core/status.h"
+#include "play/stored_run.h"
 
 namespace troupe {
 namespace {
+
+bool WasChosenAlike(const RunDirectory& best, const v1::EvaluationConfig& now) {
+  const absl::StatusOr<RunPlan> plan = LoadStoredPlan(best);
+  if (!plan.ok()) return true;  // then its score, if it has one, is all that there is to go by
+  v1::EvaluationConfig then = plan->config.evaluation();
+  then.set_interval_steps(now.interval_steps());
+  then.set_gif(now.gif());
+  const std::vector<std::string> changes = AllChanges(then, now);
+  if (changes.empty()) return true;
+  LogWarning("evaluation.", changes.front(), ", so the next evaluation will replace ",
+             best.root().string());
+  return false;
+}
 
 // An object, which may be empty.
 Json StoredEvaluation(const RunDirectory& directory) {
@@ -31,12 +46,15 @@ Examiner::Examiner(const RunPlan& plan, const RunDirectory& directory, const Alg
       saver_(saver) {}
 
 absl::Status Examiner::Rewind() {
-  // The best outlives a crash, even if it came from training that was lost.
-  if (progress_.rounds > 0) best_merit_ = Merit(StoredEvaluation(directory_.best()));
+  if (config_.interval_steps() == 0) return TrimCsv(directory_.evaluations(), progress_.rounds);
   const int64_t env_steps = progress_.rounds * plan_.round_steps();
-  if (Json stored = StoredEvaluation(directory_);
-      stored["env_steps"].is_number() && stored["env_steps"] <= env_steps)
-    latest_ = std::move(stored);
+  if (progress_.rounds > 0 && WasChosenAlike(directory_.best(), config_)) {
+    // The best outlives a crash, even if it came from training that was lost.
+    best_merit_ = Merit(StoredEvaluation(directory_.best()));
+    Json stored = StoredEvaluation(directory_);
+    if (stored["env_steps"].is_number() && stored["env_steps"] <= env_steps)
+      latest_ = std::move(stored);
+  }
   const bool owed = IsDue() && (latest_.is_null() || latest_["env_steps"] != env_steps);
   if (owed) awaited_.push_back(Take());
   return TrimCsv(directory_.evaluations(), progress_.rounds - (owed ? 1 : 0));

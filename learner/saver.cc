@@ -60,8 +60,10 @@ Saver::Saver(const RunPlan& plan, RunDirectory directory, std::string device, Me
                  WarnIfFailed(Write(snapshot), "training goes on, and will try again");
                }),
       best_mailbox_(1,
-                    [this](const Snapshot& snapshot) {
-                      WarnIfFailed(WriteBest(snapshot), "this best checkpoint is lost");
+                    [this](Snapshot snapshot) {
+                      const std::scoped_lock lock(files_);
+                      unwritten_best_ = std::move(snapshot);
+                      WarnIfFailed(WriteBest(), "training goes on, and will try again");
                     }),
       gif_mailbox_(kMaxWaitingGifs, [this](const std::pair<int64_t, std::string>& gif) {
         WarnIfFailed(WriteGif(gif.first, gif.second), "this GIF is lost");
@@ -109,12 +111,14 @@ absl::Status Saver::ReadRun(absl::FunctionRef<bool(const Path&, std::string_view
 absl::Status Saver::Write(const Snapshot& snapshot) {
   const std::scoped_lock lock(files_);
   absl::Status status = WriteFiles(snapshot, directory_, plan_.config.checkpoint().keep());
+  status.Update(WriteBest());
   (status.ok() ? saved_ : failed_).Increment();
   return status;
 }
 
-absl::Status Saver::WriteBest(const Snapshot& snapshot) const {
-  const std::scoped_lock lock(files_);
+absl::Status Saver::WriteBest() {
+  if (!unwritten_best_) return absl::OkStatus();
+  const Snapshot& snapshot = *unwritten_best_;
   const RunDirectory best = directory_.best();
   TROUPE_ASSIGN_OR_RETURN(const File owner, best.Claim(absl::ZeroDuration()));
   TROUPE_RETURN_IF_ERROR(StorePlan(plan_, best));
@@ -125,6 +129,7 @@ absl::Status Saver::WriteBest(const Snapshot& snapshot) const {
     if (path != best.checkpoint(snapshot.checkpoint.progress.rounds))
       std::filesystem::remove(path, ignored);
   }
+  unwritten_best_.reset();
   return absl::OkStatus();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,7 +35,7 @@ class Saver {
   // failure is logged and counted, and leaves the earlier files whole.
   void Save(Snapshot snapshot) { mailbox_.Post(std::move(snapshot)); }
 
-  // The same, into the run's best/ folder.
+  // The same, into the run's best/ folder. After a failure it is tried again with each checkpoint.
   void SaveBest(Snapshot snapshot) { best_mailbox_.Post(std::move(snapshot)); }
   void SaveGif(int64_t env_steps, std::string gif) {
     gif_mailbox_.Post({env_steps, std::move(gif)});
@@ -49,7 +50,7 @@ class Saver {
 
  private:
   absl::Status Write(const Snapshot& snapshot);
-  absl::Status WriteBest(const Snapshot& snapshot) const;
+  absl::Status WriteBest();  // needs files_
   absl::Status WriteGif(int64_t env_steps, const std::string& gif) const;
   // Leaves the newest `keep` checkpoints.
   absl::Status WriteFiles(const Snapshot& snapshot, const RunDirectory& directory, int keep) const;
@@ -59,7 +60,8 @@ class Saver {
   const std::string device_;
   prometheus::Counter& saved_;
   prometheus::Counter& failed_;
-  mutable std::mutex files_;  // held while they are not of one moment
+  mutable std::mutex files_;                // held while they are not of one moment
+  std::optional<Snapshot> unwritten_best_;  // guarded by files_
   Mailbox<Snapshot> mailbox_;
   Mailbox<Snapshot> best_mailbox_;
   Mailbox<std::pair<int64_t, std::string>> gif_mailbox_;

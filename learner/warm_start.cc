@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "absl/strings/match.h"
-#include "absl/strings/strip.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "core/log.h"
 #include "core/safetensors.h"
 #include "core/status.h"
@@ -17,13 +18,13 @@ bool IsOfCritics(std::string_view name) {
   return !name.starts_with("policy/") && !name.starts_with("rewards/");
 }
 
+// Names are KIND/NETWORK/PART, and a policy's own critic has the policy's name.
 std::string NameInSource(std::string_view name, const RunPlan& plan,
                          const InitialWeights& initial) {
-  for (size_t p = 0; p < plan.policies.size(); ++p) {
-    if (absl::ConsumePrefix(&name, "policy/" + plan.policies[p].name + "/"))
-      return absl::StrCat("policy/", initial.donors[p], "/", name);
-  }
-  return std::string(name);
+  std::vector<std::string_view> parts = absl::StrSplit(name, '/');
+  const auto policy = std::ranges::find(plan.policies, parts.at(1), &PolicySpec::name);
+  if (policy != plan.policies.end()) parts[1] = initial.donors[policy - plan.policies.begin()];
+  return absl::StrJoin(parts, "/");
 }
 
 // The source is only read: it may be someone else's, or still training.
@@ -47,7 +48,7 @@ absl::Status WarmStart(const RunPlan& plan, Algorithm& algorithm) {
   // They are of use only all together.
   const bool critics_fit =
       initial.alike && std::ranges::all_of(state, [&](const auto& entry) {
-        const auto theirs = source.find(entry.first);
+        const auto theirs = source.find(NameInSource(entry.first, plan, initial));
         return !IsOfCritics(entry.first) ||
                (theirs != source.end() && theirs->second.shape == entry.second.shape);
       });

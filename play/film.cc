@@ -35,28 +35,33 @@ absl::StatusOr<Film> Shoot(std::unique_ptr<Environment> env, const LineUp& line_
                   /*length=*/1, Recording(), filming.choice);
   Trajectory step(rollout.spec());
 
-  // A step shows its result and, if that ends an episode, then the next one's start.
+  // The result of the last step, after the start if it was the first, and before the next start if
+  // it was the last.
   std::vector<Picture> seen;
   const auto watch = [&](Environment& watched) -> absl::Status {
     TROUPE_ASSIGN_OR_RETURN(seen.emplace_back(), watched.Draw(/*lane=*/0, filming.size));
     return absl::OkStatus();
   };
   Gif gif;
-  for (int64_t time = 0;
-       film.episodes.rows() < filming.episodes && film.frames < filming.max_frames; ++time) {
+  // As in an evaluation, each episode has a slot of its own.
+  for (int slot = 0, time = 0; slot < filming.episodes && film.frames < filming.max_frames;) {
+    seen.clear();
     TROUPE_RETURN_IF_ERROR(
-        rollout.Play(time, {0}, line_up, step, {.abandon = abandon, .watch = watch}));
+        rollout.Play(time++, {slot}, line_up, step, {.abandon = abandon, .watch = watch}));
     const bool ended = !step.endings.empty();
-    const int shown =
-        std::min<int>(std::ssize(seen) - (ended ? 1 : 0), filming.max_frames - film.frames);
-    for (int i = 0; i < shown; ++i, ++film.frames) {
+    seen.resize(
+        std::min<int>(std::ssize(seen) - (ended ? 1 : 0), filming.max_frames - film.frames));
+    for (Picture& picture : seen) {
       constexpr double kFinalPause = 0.6;
-      const double pause = ended && i + 1 == shown ? kFinalPause : 0;
-      TROUPE_RETURN_IF_ERROR(gif.Add(std::move(seen[i]), 1 / filming.frames_per_second + pause));
+      const double pause = ended && &picture == &seen.back() ? kFinalPause : 0;
+      TROUPE_RETURN_IF_ERROR(gif.Add(std::move(picture), 1 / filming.frames_per_second + pause));
+      ++film.frames;
     }
-    seen.erase(seen.begin(), seen.begin() + shown);
+    if (!ended) continue;
     step.DropAbandonedEpisodes();
     film.episodes.AppendRows(step.episodes, 0, step.episodes.rows());
+    ++slot;
+    time = 0;
   }
   TROUPE_ASSIGN_OR_RETURN(film.gif, gif.Finish());
   return film;

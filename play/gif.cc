@@ -22,13 +22,16 @@ struct Indexed {
 
 // The pixels that have nearly one colour.
 struct Shade {
-  int64_t count = 0;
-  std::array<int64_t, 3> sums{};
-
-  Colour mean() const {
-    const auto channel = [&](int c) { return static_cast<uint8_t>(sums.at(c) / count); };
-    return {channel(0), channel(1), channel(2)};
+  // Boyer and Moore's vote. Unlike a mean, it keeps a flat colour exact, so no trail is left on it.
+  void Add(Colour pixel) {
+    if (lead == 0) commonest = pixel;
+    lead += pixel == commonest ? 1 : -1;
+    ++count;
   }
+
+  int64_t count = 0;
+  int lead = 0;
+  Colour commonest{};
 };
 
 int ShadeOf(Colour colour) { return colour[0] >> 3 << 10 | colour[1] >> 3 << 5 | colour[2] >> 3; }
@@ -45,10 +48,7 @@ Indexed Index(const Picture& picture, const Picture& before) {
   };
   std::vector<Shade> shades(1 << 15);
   for (size_t i = 0; i < picture.pixels.size(); ++i) {
-    if (!changed(i)) continue;
-    Shade& shade = shades[ShadeOf(picture.pixels[i])];
-    ++shade.count;
-    for (int c = 0; c < 3; ++c) shade.sums.at(c) += picture.pixels[i].at(c);
+    if (changed(i)) shades[ShadeOf(picture.pixels[i])].Add(picture.pixels[i]);
   }
   struct Need {
     int shade;
@@ -57,7 +57,7 @@ Indexed Index(const Picture& picture, const Picture& before) {
   };
   std::vector<Need> needs;
   for (int s = 0; s < std::ssize(shades); ++s) {
-    if (shades[s].count > 0) needs.push_back({s, shades[s].mean(), shades[s].count << 18});
+    if (shades[s].count > 0) needs.push_back({s, shades[s].commonest, shades[s].count << 18});
   }
 
   Indexed indexed{.pixels = std::vector<GifPixelType>(picture.pixels.size(), kUnchanged)};

@@ -167,6 +167,8 @@ absl::StatusOr<RunPlan> Plan(const Json& settings, const Describer& describe) {
   v1::Config given;
   TROUPE_RETURN_IF_ERROR(BindSettings(settings, "", {&given}));
   plan.config = WithAlgorithmDefaults(given);
+  if (given.has_initial_weights())
+    plan.config.set_initial_weights(Tidy(given.initial_weights()).string());
   v1::EnvConfig& env_config = *plan.config.mutable_env();
   const bool python = IsInPython(env_config.name());
   if (python && !env_config.has_state() && !ReadsState(plan.config.algorithm()))
@@ -201,6 +203,12 @@ std::string RunPlan::ResolvedYaml() const {
     if (!condition.holds) settings[condition.section].erase(condition.name);
   }
   return ToYaml(settings);
+}
+
+absl::StatusOr<v1::Config> BindConfig(const Document& document) {
+  v1::Config given;
+  TROUPE_RETURN_IF_ERROR(document.Locate(BindSettings(document.root(), "", {&given})));
+  return WithAlgorithmDefaults(given);
 }
 
 absl::StatusOr<RunPlan> PlanRun(const Document& document, const Describer& describe) {

@@ -43,6 +43,9 @@ using Describer = std::function<absl::StatusOr<EnvSpec>(v1::EnvConfig&)>;
 // By making it on this machine, in the working directory unless the settings name another.
 absl::StatusOr<EnvSpec> DescribeHere(v1::EnvConfig& config);
 
+// With the algorithm's defaults, but not yet checked against the environment.
+absl::StatusOr<v1::Config> BindConfig(const Document& document);
+
 // Errors name the file, the line and the fix.
 absl::StatusOr<RunPlan> PlanRun(const Document& document, const Describer& describe = DescribeHere);
 

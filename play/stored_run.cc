@@ -38,8 +38,9 @@ absl::StatusOr<RunPlan> LoadStoredPlan(const RunDirectory& directory,
   return LoadRunPlan(directory.config(), overrides, describe);
 }
 
-bool SaysFinished(const Json& summary) {
-  return summary.is_object() && summary.value("finished", Json()) == Json(true);
+bool SaysFinished(const Json& summary, int64_t total_steps) {
+  return summary.is_object() && summary.value("finished", Json()) == Json(true) &&
+         summary.value("env_steps", Json()) >= total_steps;
 }
 
 absl::StatusOr<StoredWeights> LoadStoredWeights(const RunDirectory& directory) {

@@ -20,8 +20,9 @@ absl::Status StorePlan(const RunPlan& plan, const RunDirectory& directory);
 absl::StatusOr<RunPlan> LoadStoredPlan(const RunDirectory& directory,
                                        absl::Span<const std::string> overrides = {});
 
-// `summary` is what summary.json held, which may be anything.
-bool SaysFinished(const Json& summary);
+// `summary` is what summary.json held, which may be anything, and may be from before `total_steps`
+// was raised.
+bool SaysFinished(const Json& summary, int64_t total_steps = 0);
 
 struct StoredWeights {
   std::string bytes;

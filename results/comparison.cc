@@ -4,6 +4,7 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
 
 namespace troupe {
@@ -59,12 +60,38 @@ void Winnow(std::vector<RunRecord>& runs, std::vector<std::string>& notes) {
       notes.push_back(absl::StrCat(run.name, " is left out: it has the settings and the seed of ",
                                    kept.back().name));
     } else {
-      if (!run.finished)
-        notes.push_back(run.name + " has not finished, and is scored as far as it has got");
       kept.push_back(std::move(run));
     }
   }
   runs = std::move(kept);
+}
+
+bool AllEvaluated(const ComparedTask& task, std::vector<std::string>& notes) {
+  const RunRecord* without = nullptr;
+  bool any = false;
+  for (const Variant& variant : task.variants) {
+    for (const RunRecord& run : variant.runs) {
+      if (run.evaluation.empty()) without = &run;
+      any |= !run.evaluation.empty();
+    }
+  }
+  if (any && without != nullptr)
+    notes.push_back(absl::StrCat(without->name, " has no evaluations from its start, so all of ",
+                                 task.label, " is scored on training"));
+  return without == nullptr;
+}
+
+void KeepScored(const ComparedTask& task, std::vector<RunRecord>& runs,
+                std::vector<std::string>& notes) {
+  for (const RunRecord& run : runs) {
+    if (const Curve& curve = task.CurveOf(run); curve.empty()) {
+      notes.push_back(run.name + " is left out: its training log has no score");
+    } else if (!run.finished) {
+      notes.push_back(absl::StrFormat("%s has not finished, and has its score of step %.0f",
+                                      run.name, curve.env_steps.back()));
+    }
+  }
+  std::erase_if(runs, [&](const RunRecord& run) { return task.CurveOf(run).empty(); });
 }
 
 }  // namespace
@@ -72,20 +99,20 @@ void Winnow(std::vector<RunRecord>& runs, std::vector<std::string>& notes) {
 std::vector<ComparedTask> Compare(std::vector<RunRecord> runs, std::vector<std::string>& notes) {
   std::vector<ComparedTask> tasks;
   for (Variant& game : GroupBy(std::move(runs), &RunRecord::env, &RunRecord::params, "")) {
-    ComparedTask task{.label = game.label, .evaluated = true};
+    ComparedTask task{.label = game.label};
+    const auto other =
+        std::ranges::adjacent_find(game.runs, std::not_equal_to(), &RunRecord::env_version);
+    if (other != game.runs.end())
+      notes.push_back(absl::StrCat(other->name, " and ", std::next(other)->name,
+                                   " were trained on different versions of ", task.label));
     for (Variant& variant :
          GroupBy(std::move(game.runs), &RunRecord::algorithm, &RunRecord::settings, "algorithm.")) {
       Winnow(variant.runs, notes);
-      for (const RunRecord& run : variant.runs) task.evaluated &= !run.evaluation.empty();
+
       task.variants.push_back(std::move(variant));
     }
-    for (Variant& variant : task.variants) {
-      std::erase_if(variant.runs, [&](const RunRecord& run) {
-        if (task.CurveOf(run).empty())
-          notes.push_back(run.name + " is left out: none of its training episodes has ended");
-        return task.CurveOf(run).empty();
-      });
-    }
+    task.evaluated = AllEvaluated(task, notes);
+    for (Variant& variant : task.variants) KeepScored(task, variant.runs, notes);
     std::erase_if(task.variants, [](const Variant& variant) { return variant.runs.empty(); });
     std::vector<const FlatSettings*> settings(task.variants.size());
     std::ranges::transform(task.variants, settings.begin(),

@@ -23,7 +23,16 @@ std::vector<double> Spread(absl::Span<const double> places, size_t count) {
   return chosen;
 }
 
-Json Aggregates(const Strata& scores, double optimum) {
+struct Scale {
+  double worst = 0;
+  double best = 1;
+
+  double Normalize(double score) const {
+    return best == worst ? 0 : (score - worst) / (best - worst);
+  }
+};
+
+Json Aggregates(const Strata& scores, Scale scale) {
   const auto estimate = [&](absl::FunctionRef<double(const Strata&)> statistic) -> Json {
     const auto [value, low, high] = Bootstrap(scores, statistic, kScoreRepetitions);
     return {{"value", value}, {"low", low}, {"high", high}};
@@ -31,8 +40,9 @@ Json Aggregates(const Strata& scores, double optimum) {
   return {{"median", estimate(Median)},
           {"iqm", estimate(InterquartileMean)},
           {"mean", estimate(Mean)},
-          {"optimality_gap",
-           estimate([&](const Strata& drawn) { return OptimalityGap(drawn, optimum); })}};
+          {"optimality_gap", estimate([&](const Strata& drawn) {
+             return OptimalityGap(drawn, scale.best, scale.best < scale.worst);
+           })}};
 }
 
 // A list of [place, value, low, high].
@@ -46,7 +56,7 @@ Json Band(absl::Span<const double> places, absl::FunctionRef<Strata(double)> sco
   return points;
 }
 
-// The seeds' mean, as far as they all go, at the points of the one that ends first.
+// The seeds' mean, where they all have a value, at the points of the one that ends first.
 Json MeanCurve(const std::vector<const Curve*>& curves, Curve::Axis axis) {
   const Curve& shortest = **std::ranges::min_element(
       curves, {}, [&](const Curve* curve) { return (curve->*axis).back(); });
@@ -55,7 +65,11 @@ Json MeanCurve(const std::vector<const Curve*>& curves, Curve::Axis axis) {
     for (const Curve* curve : curves) scores[0].push_back(curve->At(axis, place));
     return scores;
   };
-  return Band(Spread(shortest.*axis, kCurvePoints), scores_at, Mean);
+  absl::Span<const double> places = shortest.*axis;
+  for (const Curve* curve : curves) {
+    while (places.size() > 1 && places.front() < (curve->*axis).front()) places.remove_prefix(1);
+  }
+  return Band(Spread(places, kCurvePoints), scores_at, Mean);
 }
 
 ScoreRange RangeOf(const ComparedTask& task) {
@@ -69,7 +83,13 @@ ScoreRange RangeOf(const ComparedTask& task) {
   return range;
 }
 
-Json OnOneTask(const ComparedTask& task, const Variant& variant, double optimum) {
+Scale ScaleOf(const ComparedTask& task, const Scoring& scoring) {
+  const auto [low, high] =
+      scoring.ranges.contains(task.label) ? scoring.ranges.at(task.label) : RangeOf(task);
+  return scoring.lower_is_better ? Scale{high, low} : Scale{low, high};
+}
+
+Json OnOneTask(const ComparedTask& task, const Variant& variant, Scale scale) {
   Json settings = Json::object();
   const FlatSettings& own = variant.runs.front().settings;
   for (const std::string& key : task.differences) {
@@ -90,7 +110,8 @@ Json OnOneTask(const ComparedTask& task, const Variant& variant, double optimum)
   }
   return {{"label", variant.label},
           {"run_count", runs.size()},
-          {"aggregates", Aggregates(scores, optimum)},
+          {"finished", variant.runs.front().finished},
+          {"aggregates", Aggregates(scores, scale)},
           {"settings", settings},
           {"runs", runs},
           {"curves",
@@ -102,20 +123,19 @@ Json OnOneTask(const ComparedTask& task, const Variant& variant, double optimum)
 struct Entry {
   const ComparedTask* task;
   const Variant* variant;
-  ScoreRange range;
+  Scale scale;
 };
 
 // Tasks have budgets of their own, so time is the share of each run that is done.
 Json OnAllTasks(const std::vector<Entry>& entries) {
   const auto scores_at = [&](double share) {
     Strata scores;
-    for (const auto& [task, variant, range] : entries) {
+    for (const auto& [task, variant, scale] : entries) {
       std::vector<double>& stratum = scores.emplace_back();
       for (const RunRecord& run : variant->runs) {
         const Curve& curve = task->CurveOf(run);
-        const double score = curve.At(&Curve::env_steps, share * curve.env_steps.back());
-        stratum.push_back(range.high == range.low ? 1
-                                                  : (score - range.low) / (range.high - range.low));
+        stratum.push_back(
+            scale.Normalize(curve.At(&Curve::env_steps, share * curve.env_steps.back())));
       }
     }
     return scores;
@@ -124,10 +144,15 @@ Json OnAllTasks(const std::vector<Entry>& entries) {
   for (size_t i = 0; i < shares.size(); ++i)
     shares.at(i) = static_cast<double>(i) / (shares.size() - 1);
   size_t runs = 0;
-  for (const Entry& entry : entries) runs += entry.variant->runs.size();
+  bool finished = true;
+  for (const Entry& entry : entries) {
+    runs += entry.variant->runs.size();
+    finished &= entry.variant->runs.front().finished;
+  }
   return {{"label", entries.front().variant->label},
           {"run_count", runs},
-          {"aggregates", Aggregates(scores_at(1), /*optimum=*/1)},
+          {"finished", finished},
+          {"aggregates", Aggregates(scores_at(1), Scale())},
           {"settings", Json::object()},
           {"runs", Json::array()},
           {"curves", {{"share_done", Band(shares, scores_at, InterquartileMean)}}}};
@@ -135,21 +160,21 @@ Json OnAllTasks(const std::vector<Entry>& entries) {
 
 }  // namespace
 
-Json Summarize(absl::Span<const ComparedTask> tasks,
-               const std::map<std::string, ScoreRange>& ranges, std::vector<std::string>& notes) {
+Json Summarize(absl::Span<const ComparedTask> tasks, const Scoring& scoring,
+               std::vector<std::string>& notes) {
   Json sections = Json::array();
   std::vector<std::string> labels;  // in the order in which they first come
   std::map<std::string, std::vector<Entry>> entries;
   for (const ComparedTask& task : tasks) {
-    const ScoreRange range = ranges.contains(task.label) ? ranges.at(task.label) : RangeOf(task);
+    const Scale scale = ScaleOf(task, scoring);
     Json section = {{"name", task.label},
                     {"source", task.evaluated ? "evaluation" : "training"},
-                    {"range", {range.low, range.high}},
+                    {"range", {scale.worst, scale.best}},
                     {"differences", task.differences}};
     for (const Variant& variant : task.variants) {
-      section["variants"].push_back(OnOneTask(task, variant, range.high));
+      section["variants"].push_back(OnOneTask(task, variant, scale));
       if (!entries.contains(variant.label)) labels.push_back(variant.label);
-      entries[variant.label].push_back({&task, &variant, range});
+      entries[variant.label].push_back({&task, &variant, scale});
     }
     sections.push_back(std::move(section));
   }
@@ -168,11 +193,13 @@ Json Summarize(absl::Span<const ComparedTask> tasks,
     }
   }
   if (!overall.contains("variants")) {
-    notes.emplace_back("no variant has been run on every task, so the tasks are not put together");
+    notes.emplace_back(
+        "no variant has the same label on every task, so the tasks are not put together");
     return sections;
   }
   for (const std::string& label : partial)
-    notes.push_back(label + " is not under \"All tasks\": it has not been run on every one");
+    notes.push_back(label +
+                    " is not under \"All tasks\": not every one has a variant with that label");
   sections.insert(sections.begin(), std::move(overall));
   return sections;
 }
@@ -182,19 +209,21 @@ Json ToMarlEval(absl::Span<const ComparedTask> tasks, const std::string& metric)
   size_t steps = kCurvePoints;
   for (const ComparedTask& task : tasks) {
     for (const Variant& variant : task.variants) {
-      for (const RunRecord& run : variant.runs)
-        steps = std::min(steps, task.CurveOf(run).values.size());
+      for (const RunRecord& run : variant.runs) {
+        if (run.finished) steps = std::min(steps, task.CurveOf(run).values.size());
+      }
     }
   }
   const std::string name = metric == "return_mean" ? "return" : metric;
-  Json all;
+  Json all = Json::object();
   for (const ComparedTask& task : tasks) {
     for (const Variant& variant : task.variants) {
       // It joins and splits algorithms' names at commas.
-      Json& runs = all["troupe"][task.label][absl::StrReplaceAll(variant.label, {{",", ";"}})];
+      const std::string algorithm = absl::StrReplaceAll(variant.label, {{",", ";"}});
       for (int number = 0; const RunRecord& run : variant.runs) {
         const Curve& curve = task.CurveOf(run);
-        Json& entry = runs[absl::StrCat("run_", number++)];
+        if (!run.finished) continue;
+        Json& entry = all["troupe"][task.label][algorithm][absl::StrCat("run_", number++)];
         for (int step = 0; const double place : Spread(curve.env_steps, steps)) {
           entry[absl::StrCat("step_", step++)] = {
               {"step_count", std::llround(place)},

@@ -8,7 +8,6 @@
 #include "core/setting_error.h"
 #include "core/settings.h"
 #include "core/status.h"
-#include "play/algorithms.h"
 #include "play/stored_run.h"
 
 namespace troupe {
@@ -50,7 +49,9 @@ void Flatten(const std::string& key, const Json& value, FlatSettings& flat) {
 }
 
 bool BearsOnCurves(std::string_view key) {
-  if (key == "evaluation.greedy" || key == "env.state" || key == "env.masks") return true;
+  if (key == "evaluation.greedy" || key == "evaluation.max_episode_steps" || key == "env.state" ||
+      key == "env.masks")
+    return true;
   return key != "seed" && key != "algorithm.name" && key != "algorithm.replay.save" &&
          std::ranges::none_of(std::array{"env.", "evaluation.", "checkpoint.", "monitor."},
                               [&](const char* section) { return key.starts_with(section); });
@@ -76,29 +77,40 @@ absl::StatusOr<RunRecord> ReadRunRecord(const Path& run, std::string_view metric
   TROUPE_RETURN_IF_ERROR(directory.CheckIsRun());
   // Through the schema, so that a run from an earlier release has the settings that came later.
   TROUPE_ASSIGN_OR_RETURN(const Document document, Document::Read(directory.config()));
-  v1::Config config;
-  TROUPE_RETURN_IF_ERROR(document.Locate(BindSettings(document.root(), "", {&config})));
-  Json settings = SettingsToJson(WithAlgorithmDefaults(config));
+  TROUPE_ASSIGN_OR_RETURN(const v1::Config config, BindConfig(document));
+  Json settings = SettingsToJson(config);
 
-  RunRecord record{.name = (run / "").lexically_normal().parent_path(),
+  RunRecord record{.name = Tidy(run),
                    .seed = config.seed(),
                    .env = config.env().name(),
                    .algorithm = settings["algorithm"]["name"]};
-  if (record.name.empty()) record.name = ".";
+
   Flatten("", settings["env"]["params"], record.params);
   Flatten("", settings, record.settings);
   std::erase_if(record.settings, [](const auto& entry) { return !BearsOnCurves(entry.first); });
 
-  record.finished = SaysFinished(ReadJson(directory.summary()));
-  TROUPE_ASSIGN_OR_RETURN(record.training,
-                          ReadCurve(directory.metrics(), metric, !record.finished));
-  absl::StatusOr<Curve> evaluation = ReadCurve(directory.evaluations(), metric, !record.finished);
-  if (!evaluation.ok() && !absl::IsNotFound(evaluation.status())) return evaluation.status();
-  if (config.evaluation().interval_steps() > 0)
-    record.evaluation = std::move(evaluation).value_or(Curve());
-  if (record.training.empty() && record.evaluation.empty())
-    return absl::NotFoundError(absl::StrCat(record.name, " has no ", metric, " yet"));
-  return record;
+  if (const Json spec = ReadJson(directory.env_spec()); spec.contains("version"))
+    record.env_version = ToText(spec["version"]);
+  const Json summary = ReadJson(directory.summary());
+  record.finished = SaysFinished(summary, config.total_steps());
+  // Its total_steps may have been lowered since, to less than it had already had.
+  if (SaysFinished(summary, config.total_steps() +
+                                int64_t{config.rollout().envs()} * config.rollout().length()))
+    record.settings["total_steps"] = ToText(summary["env_steps"]);
+  // Either log may lack the column.
+  const absl::StatusOr<Curve> training = ReadCurve(directory.metrics(), metric, !record.finished);
+  const absl::StatusOr<Curve> evaluation =
+      ReadCurve(directory.evaluations(), metric, !record.finished);
+  for (const absl::Status& status : {training.status(), evaluation.status()}) {
+    if (!status.ok() && !absl::IsNotFound(status)) return status;
+  }
+  record.training = training.value_or(Curve());
+  if (config.evaluation().interval_steps() > 0 && evaluation.ok() && !evaluation->empty() &&
+      evaluation->env_steps.front() == 0)
+    record.evaluation = *evaluation;
+  if (!record.training.empty() || !record.evaluation.empty()) return record;
+  return training.ok() ? absl::NotFoundError(absl::StrCat(record.name, " has no ", metric, " yet"))
+                       : training.status();
 }
 
 }  // namespace troupe

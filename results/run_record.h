@@ -19,11 +19,12 @@ struct RunRecord {
   int64_t seed = 0;
   std::string env;
   FlatSettings params;
+  std::string env_version;  // of the user's own
   std::string algorithm;
   FlatSettings settings;  // all the others that bear on its curves
   bool finished = false;
   Curve training;
-  Curve evaluation;  // empty unless it was evaluated to its end
+  Curve evaluation;  // empty unless it was evaluated from its start to its end
 };
 
 // The run directories that are, or are within, `places`: each once, in order. A place with none is

@@ -50,9 +50,10 @@ double InterquartileMean(const Strata& scores) {
   return Average(absl::MakeSpan(all).subspan(cut, all.size() - 2 * cut));
 }
 
-double OptimalityGap(const Strata& scores, double optimum) {
+double OptimalityGap(const Strata& scores, double optimum, bool lower_is_better) {
   std::vector<double> shortfalls = Pooled(scores);
-  for (double& score : shortfalls) score = std::max(optimum - score, 0.0);
+  for (double& score : shortfalls)
+    score = std::max(lower_is_better ? score - optimum : optimum - score, 0.0);
   return Average(shortfalls);
 }
 

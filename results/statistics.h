@@ -18,8 +18,8 @@ double Median(const Strata& scores);
 // The mean of the middle half of all the runs.
 double InterquartileMean(const Strata& scores);
 
-// How far the runs fall short of `optimum`, on average. Those above it count as 0.
-double OptimalityGap(const Strata& scores, double optimum);
+// How far the runs fall short of `optimum`, on average. Those beyond it count as 0.
+double OptimalityGap(const Strata& scores, double optimum, bool lower_is_better);
 
 struct Estimate {
   double value = 0;

@@ -33,6 +33,9 @@ class Host:
     def open(self, name: str, params: dict[str, Any], directory: str) -> dict[str, Any]:
         os.chdir(directory)
         sys.path.insert(0, os.getcwd())  # as under `python -m`
+        if params.get("render_mode") == "rgb_array":  # or pygame complains of having no screen
+            os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
+            os.environ.setdefault("SDL_AUDIODRIVER", "dummy")
         self._source = Source(name, params)
         env = self._source.make()
         self._schema = Schema.of(env)

@@ -55,7 +55,6 @@ const figure = format({ maximumSignificantDigits: 4 });
 const compact = format({ notation: "compact", maximumSignificantDigits: 4 });
 const whole = format({ maximumFractionDigits: 0 });
 const count = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
-const interval = (low, high) => (low === null ? "" : ` ${figure(low)} to ${figure(high)}`);
 
 // Maps the span of `values` onto the pixels from `start` to `end`, and has round ticks within it.
 function scale(values, start, end, margin) {
@@ -85,12 +84,14 @@ function showTooltip(event, title, lines) {
 
 // A point is [place, value, low, high].
 function chart(variants, axis, quantity) {
-  const [width, height, left, right, top, bottom] = [560, 340, 58, 544, 12, 296];
+  const width = Math.min(560, innerWidth - 40);
+  const [height, left, right, top, bottom] = [340, 62, width - 16, 12, 296];
   const points = variants.flatMap((variant) => variant.curves[axis]);
   const x = scale([0, ...points.map((point) => point[0])], left, right, 0);
   const y = scale(points.flatMap((point) => point.slice(1)), bottom, top, 0.04);
   const path = (curve, column) => curve.map((point) => `${x(point[0])},${y(point[column])}`).join(" ");
   const band = (curve) => `${path(curve, 2)} ${path([...curve].reverse(), 3)}`;
+  const opacity = Math.min(0.16, 0.7 / variants.length); // or many bands would hide the lines
   const cursor = svg("line", { class: "cursor", y1: top, y2: bottom, visibility: "hidden" });
 
   function follow(event) {
@@ -128,9 +129,8 @@ function chart(variants, axis, quantity) {
     ]),
     text({ x: (left + right) / 2, y: height - 6 }, AXES[axis]),
     text({ transform: `translate(11 ${(top + bottom) / 2}) rotate(-90)` }, quantity),
-    variants
-      .filter((variant) => variant.curves[axis][0][2] !== null)
-      .map((variant) => svg("polygon", { class: "band", points: band(variant.curves[axis]), ...paint(variant) })),
+    variants.filter((variant) => variant.curves[axis][0][2] !== null).map((variant) =>
+      svg("polygon", { class: "band", opacity, points: band(variant.curves[axis]), ...paint(variant) })),
     variants.map((variant) => {
       const [place, value] = variant.curves[axis].at(-1);
       return [
@@ -175,26 +175,31 @@ function curves(section) {
 // ---- Tables ----
 
 function scores(section) {
-  const ranked = [...section.variants].sort((a, b) => b.aggregates.iqm.value - a.aggregates.iqm.value);
+  const merit = (variant) => (section.range[1] < section.range[0] ? -1 : 1) * variant.aggregates.iqm.value;
+  const ranked = [...section.variants].sort((a, b) => merit(b) - merit(a));
   const columns = Object.keys(STATISTICS).map((statistic) => {
     const x = scale(ranked.flatMap((variant) => Object.values(variant.aggregates[statistic])), 2, 168, 0);
     return (variant) => {
       const { value, low, high } = variant.aggregates[statistic];
-      const [from, to] = [x(low ?? value), x(high ?? value)];
+      if (low === null) return figure(value);
+      const [from, to] = [x(low), x(high)];
       return [
         figure(value),
-        html("small", {}, interval(low, high)),
+        html("small", {}, ` ${figure(low)} to ${figure(high)}`),
         svg("svg", { class: "bar" },
           svg("rect", { class: "interval", x: from, width: to - from, y: 2, height: 10, ...paint(variant) }),
           svg("line", { class: "estimate", x1: x(value), x2: x(value), y2: 14 })),
       ];
     };
   });
-  const [low, high] = section.range.map(figure);
-  const remarks = ["With 95% stratified bootstrap intervals, and the highest IQM first."];
+  const [worst, best] = section.range.map(figure);
+  const remarks = [
+    "With 95% stratified bootstrap intervals, and the best IQM first.",
+    "Each column of bars spans only its own intervals.",
+  ];
   if (section.source === "normalised") remarks.push("The median and the mean are of the tasks' means.");
-  else remarks.push(`The task's range is ${low} to ${high}. The median is of the tasks' means, so here it is the mean.`);
-  remarks.push(`The gap is the mean shortfall from ${high}.`);
+  else remarks.push(`The task's range is ${worst} to ${best}. The median is of the tasks' means, so here it is the mean.`);
+  remarks.push(`The gap is the mean shortfall from ${best}.`);
   const strata = section.source === "normalised" ? tasks.length : 1;
   if (ranked.some((variant) => variant.run_count < 5 * strata))
     remarks.push("With fewer than five seeds an interval is too narrow, and with one there is none.");
@@ -202,7 +207,9 @@ function scores(section) {
     html("h2", {}, "Final scores"),
     html("p", {}, remarks.join(" ")),
     table(["Variant", "Runs", ...Object.values(STATISTICS)],
-      ranked.map((variant) => [named(variant), variant.run_count, ...columns.map((cell) => cell(variant))]),
+      ranked.map((variant) => [
+        named(variant), variant.run_count + (variant.finished ? "" : ", unfinished"), ...columns.map((cell) => cell(variant)),
+      ]),
       { class: "scores" }),
   ];
 }

@@ -143,6 +143,7 @@ def test_list_names_the_environments_and_algorithms(troupe):
         (("train", "small.yaml", "initial_weights=absent"), "absent is not a run directory"),
         (("sweep", "small.yaml", "algorithm.epoch=1,2"), 'did you mean "epochs"?'),
         (("sweep", "small.yaml", "model.hidden=8,8"), "for one list, write [8,8]"),
+        (("sweep", "small.yaml", "total_steps=100,000"), "as 100_000"),
         (("sweep", "small.yaml", "seed=1,2", "--seeds=2"), "not both"),
         (("sweep", "small.yaml", "actors=1,2", "--seeds=9999"), "limited to 10000"),
         (("report", "."), "there is no run directory in ."),

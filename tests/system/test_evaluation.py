@@ -57,6 +57,17 @@ def test_the_best_checkpoint_is_a_run_of_the_weights_that_scored_best(
     assert "belongs to the run" in troupe.run(*train[:-1], "--run-dir=runs/small/best", status=2)[1]
 
 
+def test_a_best_checkpoint_that_could_not_be_written_is_not_lost(troupe):
+    troupe.json("train", "small.yaml", f"total_steps={ROUND}")
+    (troupe.run_dir / "best").touch()
+    process = troupe.start("train", "small.yaml", EVERY, "--run-dir=runs/small")
+    next(line for line in process.stderr if "trying again every second" in line)
+    (troupe.run_dir / "best").unlink()
+    troupe.finish(process)
+    best = max(column(troupe.rows("evaluations.csv"), "return_mean"))
+    assert troupe.read("best/summary.json")["evaluation"]["return_mean"] == pytest.approx(best)
+
+
 def test_evaluations_go_on_through_deaths_and_are_pulled(troupe):
     troupe.start("train", "small.yaml", ENDLESS, "evaluation={interval_steps: 1000, gif: true}")
     for victim in ("actor-0", "learner"):

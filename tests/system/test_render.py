@@ -24,7 +24,8 @@ def test_a_gif_shows_each_episode_from_its_start_to_its_end(troupe):
     assert film.shape == (2 * 26, 200, 200, 3)
     changes = np.abs(np.diff(film, axis=0)).mean(axis=(1, 2, 3))
     assert changes.argmax() == 25
-    assert (film[:, 0, 0] == 255).mean() > 0.9
+    assert (film[-1] == 255).mean() > 0.85
+    assert result["return_mean"] == troupe.json("eval", "runs/small", "--episodes=2")["return_mean"]
 
     assert troupe.json("render", "runs/small", "--max-frames=30")["frames"] == 30
     gifs = sorted(troupe.run_dir.glob("gifs/*"))

@@ -107,6 +107,16 @@ def test_training_and_evaluation_are_never_compared_with_each_other(troupe):
     assert (scored(), scored("--training")) == (("evaluation", 5), ("training", 4))
     write_run(troupe.folder / "runs/b", [5], algorithm="ippo", evaluated=False)
     assert scored() == ("training", 4)
+    assert "runs/b has no evaluations" in troupe.run("report", "runs")[1]
+
+
+def test_the_gap_and_the_range_turn_round_where_lower_is_better(troupe):
+    for seed, env in enumerate(TASKS[:2]):
+        write_run(troupe.folder / "runs" / env / "a", [10, 2], seed, env)
+        write_run(troupe.folder / "runs" / env / "b", [10, 4], seed, env, "ippo")
+    overall, task, _ = troupe.json("report", "runs", "--lower-is-better")["sections"]
+    assert [v["aggregates"]["iqm"]["value"] for v in overall["variants"]] == [1, 0.75]
+    assert [v["aggregates"]["optimality_gap"]["value"] for v in task["variants"]] == [0, 2]
 
 
 def test_a_run_that_would_skew_the_rest_is_left_out_and_named(troupe):
@@ -115,23 +125,24 @@ def test_a_run_that_would_skew_the_rest_is_left_out_and_named(troupe):
     write_run(runs / "twin", [1, 2], 1)
     write_run(runs / "unfinished", [-50], 2, finished=False)
     write_run(runs / "damaged", [1, 2], 3)
+    write_run(runs / "raised", [1, 2], 4, total_steps=2e7)  # and then never resumed
     write_run(runs / "live", [1, 3], 1, algorithm="ippo", finished=False)
     (runs / "damaged" / "metrics.csv").write_text("env_steps,wall_seconds,return_mean\n1,2,x\n")
     with (runs / "live" / "evaluations.csv").open("a") as log:
         log.write("2,2000,2.2,1")  # of 17, which is still being written
     (runs / "loop").symlink_to(".")
-    report = troupe.json("report", "runs")
+    report = troupe.json("report", "runs", "--ignore=total_steps")
     assert [(r["run"], r["score"]) for r in table(troupe, "runs")] == [
         ("runs/good", "2.0"),
         ("runs/live", "3.0"),
     ]
     named = sorted(note.split()[0] for note in report["notes"])
-    assert named == ["runs/damaged", "runs/live", "runs/twin", "runs/unfinished"]
+    assert named == ["runs/damaged", "runs/live", "runs/raised", "runs/twin", "runs/unfinished"]
 
 
 def test_real_runs_are_scored_as_their_summaries_say(troupe):
     swept = troupe.json("sweep", "small.yaml", "evaluation.interval_steps=5000", "--seeds=2")
-    for metric in ("return_mean", "env/landmark_distance"):
+    for metric in ("return_mean", "return_std", "env/landmark_distance"):
         troupe.run("report", "runs", f"--metric={metric}")
         scores = [run["summary"]["evaluation"][metric] for run in swept["runs"]]
         assert [float(row["score"]) for row in table(troupe, "runs")] == pytest.approx(scores)

@@ -25,6 +25,16 @@ def test_every_point_of_the_grid_is_the_run_that_train_would_make(troupe):
     assert result["runs"][2]["run_dir"] == "runs/small-sweep/small,model.hidden=8,8/seed-2"
 
 
+def test_a_grid_that_is_widened_or_narrowed_trains_nothing_twice(troupe):
+    for grid, new in (
+        (("algorithm.clip=0.1",), "1 of 1"),
+        (("algorithm.clip=0.1,0.3",), "1 of 2"),
+        (("algorithm.gamma=0.99,0.9", "algorithm.clip=0.3,1e-1"), "2 of 4"),
+        (("algorithm.clip=0.3",), "0 of 1"),
+    ):
+        assert f"{new} runs to make" in troupe.run("sweep", "small.yaml", "total_steps=1", *grid)[1]
+
+
 def test_runs_share_the_cpus(troupe, monkeypatch):
     monkeypatch.setenv("TROUPE_CPUS", "2")
     out, err = troupe.run("sweep", "small.yaml", "device=cpu", "--seeds=3", "--json")
@@ -37,7 +47,7 @@ def test_a_failure_stops_no_other_run_and_only_it_is_tried_again(troupe):
     game = (f"env.name=pettingzoo:{GAMES}/faulty.py", PYTHON, *THREE_ROUNDS)
     sweep = ("sweep", "small.yaml", *game, "env.params.fault=exception,none", "--json")
     result = json.loads(troupe.run(*sweep, "algorithm.epochs=1,0", status=1)[0])
-    assert [state for *_, state in states(result)] == ["failed", "failed", "finished", "failed"]
+    assert [state for *_, state in states(result)] == ["failed", "finished", "failed", "failed"]
     assert "raised an exception" in result["runs"][0]["error"]
     assert "algorithm.epochs must be at least 1" in result["runs"][3]["error"]
 
@@ -50,17 +60,18 @@ def test_a_failure_stops_no_other_run_and_only_it_is_tried_again(troupe):
 def test_a_finished_run_goes_further_on_request_and_never_passes_for_another(troupe):
     troupe.run("sweep", "small.yaml", "total_steps=2200")
     assert troupe.json("sweep", "small.yaml")["runs"][0]["summary"]["env_steps"] == 11_000
-    for _ in range(2):
-        err = troupe.run("sweep", "small.yaml", "algorithm.gamma=0.5", status=1)[1]
-        assert "gamma was 0.99 and is now 0.5" in err
+    for setting in ("precision=bfloat16", "precision=bfloat16", "total_steps=2200"):
+        err = troupe.run("sweep", "small.yaml", setting, status=1)[1]
+        assert f"other settings: {setting.partition('=')[0]} was" in err
+    assert troupe.json("sweep", "small.yaml", "actors=1")["finished"] == 1
 
 
 def test_a_sweep_that_is_stopped_or_killed_leaves_no_process_and_resumes(troupe):
-    sweep = ("sweep", "small.yaml", "--seeds=3", "--jobs=2", "--output=out", "--json")
+    sweep = ("sweep", "small.yaml", "--seeds=3", "--jobs=2", "--output=out", "--json", ENDLESS)
     troupe.run_dir = troupe.folder / "out" / "small" / "seed-2"
     for number, status in ((signal.SIGINT, 0), (signal.SIGKILL, -signal.SIGKILL)):
         before = troupe.saved_steps()
-        process = troupe.start(*sweep, ENDLESS)
+        process = troupe.start(*sweep)
         wait_for(lambda before=before: troupe.saved_steps() > before)
         assert "in use by another sweep" in troupe.run(*sweep, status=2)[1]
         family = psutil.Process(process.pid).children(recursive=True)
@@ -69,8 +80,7 @@ def test_a_sweep_that_is_stopped_or_killed_leaves_no_process_and_resumes(troupe)
         assert status or json.loads(out)["unfinished"] == 3
         wait_for(lambda family=family: all(map(is_gone, family)))
     assert not (troupe.folder / "out" / "small" / "seed-3").exists()
-    assert json.loads(troupe.run(*sweep)[0])["finished"] == 3
-    assert (troupe.folder / "out/small/seed-2.log").read_text().count("resuming from step") >= 1
+    assert "resuming from step" in (troupe.folder / "out/small/seed-2.log").read_text()
 
 
 def test_a_launcher_gets_each_command_as_words_and_later_edits_reach_no_run(troupe):
