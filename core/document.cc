@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
@@ -66,6 +67,13 @@ void Emit(const Json& value, YAML::Emitter& out) {
   }
 }
 
+// Of a file that is not YAML: what typing or pasting leaves, and an editor does not show.
+std::string_view LikelyCause(std::string_view yaml) {
+  if (absl::StrContains(yaml, "\n\t")) return "; indent with spaces, not tabs";
+  if (absl::StrContains(yaml, "\u00a0")) return "; replace its no-break spaces with plain ones";
+  return absl::StrContains(yaml, "```") ? "; remove the lines of ```" : "";
+}
+
 // The child of `parent` that `key` means, made if there is none.
 Json& Child(Json& parent, std::string_view key) {
   for (const auto& item : parent.items()) {
@@ -91,9 +99,7 @@ class Document::Builder {
       if (parts.size() > 1) return Error(parts[1].Mark(), "a second document starts; keep one");
       return Convert(parts[0], key, 0);
     } catch (const YAML::Exception& error) {
-      const bool tabs = yaml.find("\n\t") != std::string::npos;
-      return Error(error.mark, absl::StrCat("not valid YAML: ", error.msg,
-                                            tabs ? "; indent with spaces, not tabs" : ""));
+      return Error(error.mark, absl::StrCat("not valid YAML: ", error.msg, LikelyCause(yaml)));
     }
   }
 

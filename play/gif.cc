@@ -43,13 +43,8 @@ int SquaredDistance(Colour a, Colour b) {
 
 // Each entry of the palette goes to the shade that the entries so far serve worst.
 Indexed Index(const Picture& picture, const Picture& before) {
-  const auto changed = [&](size_t i) {
-    return before.pixels.empty() || picture.pixels[i] != before.pixels[i];
-  };
   std::vector<Shade> shades(1 << 15);
-  for (size_t i = 0; i < picture.pixels.size(); ++i) {
-    if (changed(i)) shades[ShadeOf(picture.pixels[i])].Add(picture.pixels[i]);
-  }
+  for (const Colour pixel : picture.pixels) shades[ShadeOf(pixel)].Add(pixel);
   struct Need {
     int shade;
     Colour colour;
@@ -73,7 +68,8 @@ Indexed Index(const Picture& picture, const Picture& before) {
     }
   }
   for (size_t i = 0; i < picture.pixels.size(); ++i) {
-    if (changed(i)) indexed.pixels[i] = entries[ShadeOf(picture.pixels[i])];
+    if (before.pixels.empty() || picture.pixels[i] != before.pixels[i])
+      indexed.pixels[i] = entries[ShadeOf(picture.pixels[i])];
   }
   return indexed;
 }

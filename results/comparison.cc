@@ -22,6 +22,37 @@ std::vector<std::string> Differences(const std::vector<const FlatSettings*>& all
   return {keys.begin(), keys.end()};
 }
 
+// As " key=value" for each of `keys` that is there, less `prefix`.
+std::string Spell(const FlatSettings& settings, const std::vector<std::string>& keys,
+                  std::string_view prefix) {
+  std::string text;
+  for (const std::string& key : keys) {
+    if (settings.contains(key))
+      absl::StrAppend(&text, " ", absl::StripPrefix(key, prefix), "=", settings.at(key));
+  }
+  return text;
+}
+
+// The keys that a label needs. Those that merely come with another's value, as a GRU's size does,
+// are passed over if the rest tell all apart.
+std::vector<std::string> Distinctions(const std::vector<const FlatSettings*>& all) {
+  const std::vector<std::string> varying = Differences(all);
+  std::vector<std::string> keys = varying;
+  std::erase_if(keys, [&](const std::string& key) {
+    std::set<std::string> values;
+    for (const FlatSettings* settings : all) {
+      if (settings->contains(key)) values.insert(settings->at(key));
+    }
+    return values.size() == 1;
+  });
+  const auto kinds = [&](const std::vector<std::string>& by) {
+    std::set<std::string> labels;
+    for (const FlatSettings* settings : all) labels.insert(Spell(*settings, by, ""));
+    return labels.size();
+  };
+  return kinds(keys) == kinds(varying) ? keys : varying;
+}
+
 // Puts together the runs that agree in `name` and `settings`, in the order in which they first
 // come. A label has the name, and the settings that vary under that name, less `prefix`.
 std::vector<Variant> GroupBy(std::vector<RunRecord> runs, std::string RunRecord::* name,
@@ -29,16 +60,12 @@ std::vector<Variant> GroupBy(std::vector<RunRecord> runs, std::string RunRecord:
   std::map<std::string, std::vector<const FlatSettings*>> namesakes;
   for (const RunRecord& run : runs) namesakes[run.*name].push_back(&(run.*settings));
   std::map<std::string, std::vector<std::string>> varying;
-  for (const auto& [shared, all] : namesakes) varying[shared] = Differences(all);
+  for (const auto& [shared, all] : namesakes) varying[shared] = Distinctions(all);
 
   std::vector<Variant> groups;
   std::map<std::string, size_t> places;
   for (RunRecord& run : runs) {
-    std::string label = run.*name;
-    for (const std::string& key : varying[run.*name]) {
-      if (const auto found = (run.*settings).find(key); found != (run.*settings).end())
-        absl::StrAppend(&label, " ", absl::StripPrefix(key, prefix), "=", found->second);
-    }
+    const std::string label = run.*name + Spell(run.*settings, varying[run.*name], prefix);
     const auto [place, fresh] = places.try_emplace(label, groups.size());
     if (fresh) groups.push_back({.label = label});
     groups[place->second].runs.push_back(std::move(run));

@@ -13,7 +13,7 @@ namespace {
 
 constexpr size_t kCurvePoints = 100;
 constexpr int kScoreRepetitions = 10'000;
-constexpr int kCurveRepetitions = 1'000;
+constexpr int kCurveRepetitions = 4'000;
 
 // At most `count` of `places`, evenly chosen, which end with the last.
 std::vector<double> Spread(absl::Span<const double> places, size_t count) {

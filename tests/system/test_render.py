@@ -34,6 +34,14 @@ def test_a_gif_shows_each_episode_from_its_start_to_its_end(troupe):
     assert gifs[-1].read_bytes() == (troupe.run_dir / "render.gif").read_bytes()
 
 
+def test_what_moves_leaves_no_trail(troupe):
+    troupe.run("train", "small.yaml", "env.name=vmas/flocking")
+    troupe.run("render", "runs/small")
+    darkest = frames(troupe.run_dir / "render.gif").min(-1)
+    # The edges of what is drawn have a few such pixels.
+    assert ((darkest > 240) & (darkest < 255)).sum(axis=(1, 2)).max() < 1600
+
+
 @pytest.mark.parametrize("name", ["mpe2.simple_spread_v4", "classic/connect_four-v3"])
 def test_pettingzoos_environments_are_drawn_by_their_own_render(troupe, name):
     evaluation = "evaluation={interval_steps: 1000, episodes: 2, gif: true}"

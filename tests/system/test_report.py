@@ -98,6 +98,15 @@ def test_runs_are_sorted_by_what_differs(troupe):
     assert labels(merged) == {"mappo": 3, "ippo": 1}
 
 
+def test_a_label_has_only_the_settings_that_it_needs(troupe):
+    write_run(troupe.folder / "runs/a", [1])
+    write_run(troupe.folder / "runs/b", [1], model={"recurrent": True})
+    (section,) = troupe.json("report", "runs")["sections"]
+    assert list(labels(section)) == ["mappo model.recurrent=false", "mappo model.recurrent=true"]
+    write_run(troupe.folder / "runs/c", [1], initial_weights="runs/a")
+    assert len(labels(troupe.json("report", "runs")["sections"][0])) == 3
+
+
 def test_training_and_evaluation_are_never_compared_with_each_other(troupe):
     def scored(*options):
         (section,) = troupe.json("report", "runs", *options)["sections"]
