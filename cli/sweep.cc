@@ -8,6 +8,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
 #include "cli/commands.h"
+#include "cli/earlier_runs.h"
 #include "cli/progress_bar.h"
 #include "cli/sweep_job.h"
 #include "core/log.h"
@@ -35,6 +36,18 @@ int RunsAtOnce(const SweepArguments& arguments, const std::vector<SweepRun>& run
     most = std::min<int64_t>(AvailableCpus(), MachineBytes() / 4 * 3 / bytes);
   }
   return static_cast<int>(std::clamp<int64_t>(most, 1, std::ssize(runs)));
+}
+
+std::vector<SweepJob> MakeJobs(std::vector<SweepRun> runs, const Path& output) {
+  EarlierRuns earlier(output);
+  std::vector<SweepJob> jobs;
+  jobs.reserve(runs.size());
+  for (SweepRun& run : runs) {
+    const RunDirectory named(output / run.variant / absl::StrCat("seed-", run.seed));
+    const RunDirectory directory = run.refusal.ok() ? earlier.Take(run.config, named) : named;
+    jobs.emplace_back(std::move(run), directory);
+  }
+  return jobs;
 }
 
 // Keeps count of how much of the whole is done, and guesses the time left from this start's pace.
@@ -140,7 +153,7 @@ absl::StatusOr<Json> SweepCommand(const SweepArguments& arguments) {
     setenv("TROUPE_CPUS", absl::StrCat(cpus).c_str(), /*replace=*/1);
     share = absl::StrCat(", with ", cpus, cpus == 1 ? " CPU" : " CPUs", " each");
   }
-  std::vector<SweepJob> jobs = SweepJob::Place(std::move(runs), output);
+  std::vector<SweepJob> jobs = MakeJobs(std::move(runs), output);
   LogInfo(Count(jobs, State::kWaiting), " of ", jobs.size(), " runs to make in ", output.string(),
           ", ", at_once, " at a time", share);
   TROUPE_RETURN_IF_ERROR(Work(jobs, at_once, arguments.launcher));

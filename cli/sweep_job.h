@@ -3,7 +3,6 @@
 
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "cli/child_process.h"
 #include "cli/sweep_grid.h"
@@ -19,10 +18,7 @@ class SweepJob {
   enum class State : uint8_t { kWaiting, kRunning, kFinished, kStopped, kFailed };
 
   // It has already finished, if an earlier sweep saw the same settings to their end in `directory`.
-  SweepJob(SweepRun run, const Path& directory);
-
-  // Each goes where an earlier sweep put the same settings, or else in a folder named for it.
-  static std::vector<SweepJob> Place(std::vector<SweepRun> runs, const Path& output);
+  SweepJob(SweepRun run, RunDirectory directory);
 
   State state() const { return state_; }
   const SweepRun& run() const { return run_; }
@@ -41,8 +37,7 @@ class SweepJob {
   Json Describe() const;
 
  private:
-  Path Beside(const char* ending) const { return Path(directory_.root()) += ending; }
-  absl::Status CheckSameExperiment() const;
+  Path Log() const { return directory_.root().string() + ".log"; }
   absl::Status Launch(const std::string& launcher);
   absl::Status Conclude(const Exit& exit);
   void Fail(const absl::Status& status);

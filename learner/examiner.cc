@@ -6,15 +6,14 @@
 #include "core/log.h"
 #include "core/settings.h"
 #include "core/status.h"
-#include "play/stored_run.h"
 
 namespace troupe {
 namespace {
 
 bool WasChosenAlike(const RunDirectory& best, const v1::EvaluationConfig& now) {
-  const absl::StatusOr<RunPlan> plan = LoadStoredPlan(best);
-  if (!plan.ok()) return true;  // then its score, if it has one, is all that there is to go by
-  v1::EvaluationConfig then = plan->config.evaluation();
+  const absl::StatusOr<v1::Config> config = ReadConfig(best.config());
+  if (!config.ok()) return true;  // then its score, if it has one, is all that there is to go by
+  v1::EvaluationConfig then = config->evaluation();
   then.set_interval_steps(now.interval_steps());
   then.set_gif(now.gif());
   const std::vector<std::string> changes = AllChanges(then, now);

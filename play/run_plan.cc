@@ -211,6 +211,11 @@ absl::StatusOr<v1::Config> BindConfig(const Document& document) {
   return WithAlgorithmDefaults(given);
 }
 
+absl::StatusOr<v1::Config> ReadConfig(const Path& path) {
+  TROUPE_ASSIGN_OR_RETURN(const Document document, Document::Read(path));
+  return BindConfig(document);
+}
+
 absl::StatusOr<RunPlan> PlanRun(const Document& document, const Describer& describe) {
   absl::StatusOr<RunPlan> plan = Plan(document.root(), describe);
   if (!plan.ok()) return document.Locate(plan.status());

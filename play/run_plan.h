@@ -45,6 +45,7 @@ absl::StatusOr<EnvSpec> DescribeHere(v1::EnvConfig& config);
 
 // With the algorithm's defaults, but not yet checked against the environment.
 absl::StatusOr<v1::Config> BindConfig(const Document& document);
+absl::StatusOr<v1::Config> ReadConfig(const Path& path);
 
 // Errors name the file, the line and the fix.
 absl::StatusOr<RunPlan> PlanRun(const Document& document, const Describer& describe = DescribeHere);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "core/document.h"
 #include "core/run_directory.h"
 #include "core/setting_error.h"
 #include "core/settings.h"
@@ -76,15 +75,13 @@ absl::StatusOr<RunRecord> ReadRunRecord(const Path& run, std::string_view metric
   const RunDirectory directory(run);
   TROUPE_RETURN_IF_ERROR(directory.CheckIsRun());
   // Through the schema, so that a run from an earlier release has the settings that came later.
-  TROUPE_ASSIGN_OR_RETURN(const Document document, Document::Read(directory.config()));
-  TROUPE_ASSIGN_OR_RETURN(const v1::Config config, BindConfig(document));
+  TROUPE_ASSIGN_OR_RETURN(const v1::Config config, ReadConfig(directory.config()));
   Json settings = SettingsToJson(config);
 
   RunRecord record{.name = Tidy(run),
                    .seed = config.seed(),
                    .env = config.env().name(),
                    .algorithm = settings["algorithm"]["name"]};
-
   Flatten("", settings["env"]["params"], record.params);
   Flatten("", settings, record.settings);
   std::erase_if(record.settings, [](const auto& entry) { return !BearsOnCurves(entry.first); });

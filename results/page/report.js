@@ -187,6 +187,7 @@ function scores(section) {
         figure(value),
         html("small", {}, ` ${figure(low)} to ${figure(high)}`),
         svg("svg", { class: "bar" },
+          svg("line", { class: "grid", x2: 170, y1: 7, y2: 7 }),
           svg("rect", { class: "interval", x: from, width: to - from, y: 2, height: 10, ...paint(variant) }),
           svg("line", { class: "estimate", x1: x(value), x2: x(value), y2: 14 })),
       ];

@@ -51,6 +51,8 @@ TEST(Config, ErrorsNameTheLineAndTheFix) {
       {"  gamma: .nan", "must be a number"},
       {"  epochs: 2.5", "run.yaml:5: algorithm.epochs must be a whole number"},
       {"  epochs:", "not empty"},
+      {"```", "remove the lines of ```"},
+      {"seed:\u00a02\nactors: 1", "no-break spaces"},
       {"  name: ippo", R"(run.yaml:5: "name" is given twice)"},
       {"device: gpu0", "run.yaml:5: device cannot be"},
       {"  value_loss: squared\n  huber_delta: 1",
