@@ -56,6 +56,15 @@ absl::Status CheckMemory(const RunPlan& plan) {
       replays ? "algorithm.replay.megabytes, " : "", "rollout.envs or rollout.length");
 }
 
+// With nothing left to train, the stored settings must go on saying how the weights came about.
+void KeepHistory(const RunDirectory& directory, const v1::Config& stored, v1::Config& config) {
+  const Json summary = ReadJson(directory.summary());
+  if (!SaysFinished(summary, std::max(stored.total_steps(), config.total_steps()))) return;
+  config.set_total_steps(stored.total_steps());
+  config.set_precision(stored.precision());
+  *config.mutable_algorithm() = stored.algorithm();
+}
+
 // Also gives the plan the metrics that the run's files already have.
 absl::Status Resume(const RunDirectory& directory, RunPlan& plan) {
   if (directory.ListCheckpoints().empty()) {
@@ -72,6 +81,7 @@ absl::Status Resume(const RunDirectory& directory, RunPlan& plan) {
                      " holds a run with other settings: ", absl::StrJoin(changes, "; "),
                      ". Change them back to resume it, or choose another --run-dir"));
   }
+  KeepHistory(directory, stored.config, plan.config);
   if (stored.env.version != plan.env.version) {
     LogWarning("resuming with an environment that has changed, from ", stored.env.version, " to ",
                plan.env.version);

@@ -63,7 +63,9 @@ def test_every_shipped_configuration_trains(troupe, config):
 def test_a_run_goes_further_on_request_and_is_never_overwritten(troupe):
     first = troupe.json("train", "small.yaml")
     again = ("train", "small.yaml", "--run-dir=runs/small")
-    assert troupe.json(*again) == first
+    stored = (troupe.run_dir / "config.yaml").read_text()
+    assert troupe.json(*again, "total_steps=1", "precision=bfloat16") == first
+    assert (troupe.run_dir / "config.yaml").read_text() == stored
     assert "seed was 1 and is now 2" in troupe.run(*again, "seed=2", status=2)[1]
     assert troupe.json(*again, "total_steps=22000")["episodes"] == 2 * first["episodes"]
 
