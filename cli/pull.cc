@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <system_error>
 #include <vector>
 
@@ -13,12 +14,13 @@ namespace troupe {
 namespace {
 
 absl::Status Download(const LiveRun& run, const RunDirectory& copy) {
+  const std::array folders = {copy.root(), copy.checkpoints(), copy.gifs(), copy.best().root(),
+                              copy.best().checkpoints()};
   grpc::ClientContext context;
   const auto stream = run.learner().Pull(&context, {});
   for (v1::PullResponse part; stream->Read(&part);) {
     const Path path = copy.root() / part.path();
-    if (const Path within = part.path();
-        within.is_absolute() || std::ranges::count(within, "..") > 0) {
+    if (std::ranges::count(folders, path.parent_path()) == 0) {
       return absl::DataLossError("the learner sent a file from outside a run directory");
     }
     TROUPE_RETURN_IF_ERROR(MakeDirectories(path.parent_path()));
