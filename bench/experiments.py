@@ -36,7 +36,7 @@ def side_by_side(seeds: int) -> None:
 
 
 def reports() -> None:
-    """On copies of one run of 1,000 rounds, given other seeds and learning rates."""
+    """On copies of one run of 1,000 rounds, given other seeds and discounts."""
     with sweep(REFERENCE, "rollout={envs: 16, length: 25}", "total_steps=4e5") as (run,):
         source = Path(run["run_dir"])
         config = (source / "config.yaml").read_text()

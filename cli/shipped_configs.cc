@@ -24,9 +24,9 @@ std::vector<std::string> ShippedConfigs() {
 
 absl::StatusOr<Path> FindConfig(const Path& given) {
   std::error_code ignored;
+  if (Exists(given) && !std::filesystem::is_directory(given, ignored)) return given;
   const std::vector<std::string> names = ShippedConfigs();
-  if (names.empty() || (Exists(given) && !std::filesystem::is_directory(given, ignored)))
-    return given;
+  if (names.empty()) return given;
   const std::string stem = given.stem();
   const bool shipped = std::ranges::count(names, stem) > 0;
   if (shipped && given == stem) return Folder() / (stem + ".yaml");

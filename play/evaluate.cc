@@ -27,10 +27,14 @@ void Evaluation::FitTo(const v1::Config& config) {
     most_slots = std::min(most_slots, config.rollout().envs());
 }
 
+Rollout EvaluationRollout(std::unique_ptr<Environment> env, uint64_t seed, Choice choice) {
+  return {std::move(env), RandomStream(seed, RandomUse::kEvaluation).Bits(), /*length=*/1,
+          Recording(), choice};
+}
+
 Evaluator::Evaluator(std::unique_ptr<Environment> env, const Evaluation& evaluation)
     : evaluation_(evaluation),
-      rollout_(std::move(env), RandomStream(evaluation.seed, RandomUse::kEvaluation).Bits(),
-               /*length=*/1, Recording(), evaluation.choice) {
+      rollout_(EvaluationRollout(std::move(env), evaluation.seed, evaluation.choice)) {
   rollout_.LimitEpisodes(evaluation.max_episode_steps);
 }
 

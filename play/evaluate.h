@@ -32,6 +32,10 @@ struct Evaluation {
   }
 };
 
+// Plays one step in each round. A seed and a slot give the same episodes, whether to score or to
+// film.
+Rollout EvaluationRollout(std::unique_ptr<Environment> env, uint64_t seed, Choice choice);
+
 // Slots may be shared out among any number of these, with the same results.
 class Evaluator {
  public:

@@ -5,6 +5,7 @@
 #include "core/json.h"
 #include "core/status.h"
 #include "envs/registry.h"
+#include "play/evaluate.h"
 #include "play/gif.h"
 
 namespace troupe {
@@ -31,8 +32,7 @@ absl::StatusOr<Film> Shoot(std::unique_ptr<Environment> env, const LineUp& line_
                            const Filming& filming, const std::function<bool()>& abandon) {
   TROUPE_RETURN_IF_ERROR(CheckDraws(env->spec()));
   Film film{.episodes = Episodes(env->spec())};
-  Rollout rollout(std::move(env), RandomStream(filming.seed, RandomUse::kEvaluation).Bits(),
-                  /*length=*/1, Recording(), filming.choice);
+  Rollout rollout = EvaluationRollout(std::move(env), filming.seed, filming.choice);
   Trajectory step(rollout.spec());
 
   // The result of the last step, after the start if it was the first, and before the next start if

@@ -13,7 +13,7 @@ namespace troupe {
 namespace {
 
 absl::StatusOr<std::string> FindDonor(const RunPlan& plan, const PolicySpec& policy,
-                                      const RunPlan& source,
+                                      const v1::Config& source,
                                       absl::Span<const PolicyWeights> offered) {
   const std::string& agent = plan.env.agent_name(policy.agents.front());
   auto donor = std::ranges::find_if(offered, [&](const PolicyWeights& weights) {
@@ -25,14 +25,13 @@ absl::StatusOr<std::string> FindDonor(const RunPlan& plan, const PolicySpec& pol
                            "\"");
   if (donor->head != TraitsOf(plan.config.algorithm()).head) {
     return InvalidArgument("it was trained with ",
-                           ToText(SettingsToJson(source.config.algorithm())["name"]),
+                           ToText(SettingsToJson(source.algorithm())["name"]),
                            ", whose policies' outputs mean something else");
   }
   const NetworkShape shape = PolicyShape(plan, policy);
   if (donor->shape == shape && donor->agent_id == plan.config.model().agent_id())
     return donor->name;
-  const std::vector<std::string> changes =
-      ForbiddenChanges(source.config.model(), plan.config.model());
+  const std::vector<std::string> changes = ForbiddenChanges(source.model(), plan.config.model());
   return InvalidArgument(
       "its policy \"", donor->name, "\" does not fit \"", policy.name, "\": ",
       changes.empty()
@@ -48,13 +47,13 @@ absl::StatusOr<InitialWeights> Find(const RunPlan& plan) {
   TROUPE_ASSIGN_OR_RETURN(const StoredWeights weights, LoadStoredWeights(found.source));
   if (found.source.ListCheckpoints().empty())
     return absl::NotFoundError(found.source.root().string() + " has no checkpoint");
-  TROUPE_ASSIGN_OR_RETURN(const RunPlan source, LoadStoredPlan(found.source));
+  TROUPE_ASSIGN_OR_RETURN(const v1::Config source, ReadConfig(found.source.config()));
   for (const PolicySpec& policy : plan.policies) {
     TROUPE_ASSIGN_OR_RETURN(found.donors.emplace_back(),
                             FindDonor(plan, policy, source, weights.policies));
   }
   const v1::AlgorithmConfig& ours = plan.config.algorithm();
-  const v1::AlgorithmConfig& theirs = source.config.algorithm();
+  const v1::AlgorithmConfig& theirs = source.algorithm();
   found.alike = ours.name() == theirs.name() && ours.critic_input() == theirs.critic_input() &&
                 ours.normalize_values() == theirs.normalize_values();
   return found;
