@@ -12,6 +12,7 @@
 #include "cli/commands.h"
 #include "core/address.h"
 #include "core/credentials.h"
+#include "core/crypto_lifetime.h"
 #include "core/health.h"
 #include "core/log.h"
 #include "core/process.h"
@@ -349,6 +350,7 @@ class CommandLine {
 }  // namespace troupe
 
 int main(int argc, char** argv) {
+  troupe::KeepCryptoUntilExit();
   troupe::RetainFreedMemory();
   try {
     return troupe::CommandLine().Run(argc, argv);

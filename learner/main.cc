@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/strings/numbers.h"
+#include "core/crypto_lifetime.h"
 #include "core/log.h"
 #include "core/process.h"
 #include "learner/learner.h"
@@ -11,6 +12,7 @@
 int main(int argc, char** argv) {
   troupe::SetLogName("learner");
   troupe::CatchStopSignals();
+  troupe::KeepCryptoUntilExit();
   troupe::RetainFreedMemory();
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   int quorum = 0;

@@ -1,5 +1,7 @@
 """Python environments that go wrong."""
 
+import contextlib
+
 import psutil
 import pytest
 from processes import ENDLESS, PYTHON, is_gone, wait_for
@@ -19,9 +21,12 @@ FAULTS = {
 
 
 def workers(process):
-    return [
-        child for child in psutil.Process(process.pid).children(True) if "python" in child.name()
-    ]
+    found = []
+    for child in psutil.Process(process.pid).children(recursive=True):
+        with contextlib.suppress(psutil.NoSuchProcess):  # they die while this looks
+            if "python" in child.name():
+                found.append(child)
+    return found
 
 
 @pytest.mark.parametrize("fault", FAULTS)
