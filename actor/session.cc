@@ -16,6 +16,7 @@
 #include "envs/registry.h"
 #include "play/algorithms.h"
 #include "play/film.h"
+#include "play/stages.h"
 
 namespace troupe {
 namespace {
@@ -100,20 +101,27 @@ absl::Status Session::Handshake() {
   welcome_ = response.welcome();
   metrics_.sessions.Increment();
 
-  TROUPE_ASSIGN_OR_RETURN(rollout_, MakeRollout());
-  played_ = std::make_unique<Trajectory>(rollout_->spec());
-
-  const std::map<std::string, std::string> facts = rollout_->spec().Fingerprint();
+  TROUPE_RETURN_IF_ERROR(SetStage(rollout_, 0));
+  spec_ = rollout_.player->spec();
+  played_ = std::make_unique<Trajectory>(spec_);
+  const std::map<std::string, std::string> facts = spec_.Fingerprint();
   request.mutable_ready()->mutable_fingerprint()->insert(facts.begin(), facts.end());
-  if (welcome_.wants_spec()) request.mutable_ready()->set_spec(ToText(ToJson(rollout_->spec())));
+  if (welcome_.wants_spec()) {
+    TROUPE_RETURN_IF_ERROR(CheckStages(welcome_.config().env(), spec_));
+    request.mutable_ready()->set_spec(ToText(ToJson(spec_)));
+  }
   return Write(request);
 }
 
-absl::StatusOr<std::unique_ptr<Rollout>> Session::MakeRollout() const {
+absl::Status Session::SetStage(Staged<Rollout>& rollout, int stage) const {
+  if (rollout.stage == stage) return absl::OkStatus();
+  rollout = {};  // first, as two of a simulator may not fit
   const v1::Config& config = welcome_.config();
-  TROUPE_ASSIGN_OR_RETURN(std::unique_ptr<Environment> env, MakeEnvironment(config.env()));
-  return std::make_unique<Rollout>(std::move(env), config.seed(), config.rollout().length(),
-                                   RecordingOf(config));
+  TROUPE_ASSIGN_OR_RETURN(std::unique_ptr<Environment> env, MakeStage(config.env(), stage, spec_));
+  rollout = {std::make_unique<Rollout>(std::move(env), config.seed(), config.rollout().length(),
+                                       RecordingOf(config)),
+             stage};
+  return absl::OkStatus();
 }
 
 absl::Status Session::Play(const v1::Lease& lease) {
@@ -124,16 +132,15 @@ absl::Status Session::Play(const v1::Lease& lease) {
   TROUPE_ASSIGN_OR_RETURN(const LineUp line_up, Resolve(lease.line_up()));
   sending_seconds_ += Lap();
   if (!lease.make_up()) {
-    make_up_.reset();
+    make_up_ = {};
     metrics_.slots.Set(lease.slots_size());
-  } else if (make_up_ == nullptr) {
-    TROUPE_ASSIGN_OR_RETURN(make_up_, MakeRollout());
   }
-  Rollout& rollout = lease.make_up() ? *make_up_ : *rollout_;
+  Staged<Rollout>& rollout = lease.make_up() ? make_up_ : rollout_;
+  TROUPE_RETURN_IF_ERROR(SetStage(rollout, StageOfRound(welcome_.config(), lease.round())));
   const auto steps = static_cast<int>(
       std::max<int64_t>(1, kMessageBytes / (played_->LaneStepBytes() * lease.slots_size())));
   absl::Status sent;
-  const absl::Status status = rollout.Play(
+  const absl::Status status = rollout.player->Play(
       lease.round(), lease.slots(), line_up, *played_,
       {.stretch = steps,
        .take = [&](const Trajectory& stretch) { return sent = Send(stretch, lease.round()); },
@@ -149,12 +156,14 @@ absl::Status Session::Evaluate(const v1::EvaluationLease& lease) {
     return absl::InternalError("the learner sent a malformed lease");
   }
   TROUPE_ASSIGN_OR_RETURN(const LineUp line_up, Resolve(lease.line_up()));
-  if (evaluator_ == nullptr) {
+  const int stage = StageOfWeights(welcome_.config(), lease.weights_version());
+  if (evaluator_.stage != stage) {
+    evaluator_ = {};
     TROUPE_ASSIGN_OR_RETURN(std::unique_ptr<Environment> env,
-                            MakeEnvironment(welcome_.config().env()));
-    evaluator_ = std::make_unique<Evaluator>(std::move(env), evaluation);
+                            MakeStage(welcome_.config().env(), stage, spec_));
+    evaluator_ = {std::make_unique<Evaluator>(std::move(env), evaluation), stage};
   }
-  const absl::StatusOr<Episodes> episodes = evaluator_->Play(
+  const absl::StatusOr<Episodes> episodes = evaluator_.player->Play(
       line_up, lease.first_slot(), lease.slots(), [this] { return LinkIsBroken(); });
   if (!episodes.ok()) return UnlessAbandoned(episodes.status());
 
@@ -164,14 +173,14 @@ absl::Status Session::Evaluate(const v1::EvaluationLease& lease) {
   result.set_weights_version(lease.weights_version());
   result.set_first_slot(lease.first_slot());
   EncodeEpisodes(*episodes, *result.mutable_columns());
-  if (lease.draw()) result.set_gif(Draw(line_up));
+  if (lease.draw()) result.set_gif(Draw(line_up, stage));
   Lap();  // none of this says how fast the actor trains
   return Write(request);
 }
 
-std::string Session::Draw(const LineUp& line_up) const {
+std::string Session::Draw(const LineUp& line_up, int stage) const {
   const Evaluation evaluation = Evaluation::Periodic(welcome_.config());
-  MadeEnvironment env = MakeEnvironment(ForFilming(welcome_.config().env()));
+  MadeEnvironment env = MakeEnvironment(ForFilming(AtStage(welcome_.config().env(), stage)));
   absl::StatusOr<Film> film =
       env.ok()
           ? Shoot(*std::move(env), line_up, {.seed = evaluation.seed, .choice = evaluation.choice},

@@ -42,6 +42,13 @@ class Session {
   bool welcomed() const { return welcome_.has_config(); }
 
  private:
+  // What plays in the environment of one stage: see play/stages.h.
+  template <typename Player>
+  struct Staged {
+    std::unique_ptr<Player> player;
+    int stage = -1;
+  };
+
   // These return kCancelled when the stream has ended, which then has the real status.
   absl::Status Converse();
   absl::Status Handshake();
@@ -52,12 +59,13 @@ class Session {
 
   bool LinkIsBroken() const;
   // Empty, with a warning, if the environment fails to draw.
-  std::string Draw(const LineUp& line_up) const;
+  std::string Draw(const LineUp& line_up, int stage) const;
 
   // Seconds since it was last called.
   double Lap();
 
-  absl::StatusOr<std::unique_ptr<Rollout>> MakeRollout() const;
+  // Keeps the rollout, and its episodes, if it is of that stage.
+  absl::Status SetStage(Staged<Rollout>& rollout, int stage) const;
   absl::StatusOr<LineUp> Resolve(const v1::LineUp& named);
   absl::StatusOr<std::shared_ptr<const Policy>> Fetch(const std::string& sha256);
 
@@ -68,9 +76,10 @@ class Session {
   std::unique_ptr<grpc::ClientReaderWriter<v1::PlayRequest, v1::PlayResponse>> stream_;
 
   v1::Welcome welcome_;
-  std::unique_ptr<Rollout> rollout_;
-  std::unique_ptr<Rollout> make_up_;      // only while there are make-up leases
-  std::unique_ptr<Evaluator> evaluator_;  // from the first evaluation on
+  EnvSpec spec_;  // of stage 0
+  Staged<Rollout> rollout_;
+  Staged<Rollout> make_up_;      // only while there are make-up leases
+  Staged<Evaluator> evaluator_;  // from the first evaluation on
   std::map<std::string, std::shared_ptr<const Policy>> policies_;  // of the last lease, by hash
 
   std::chrono::steady_clock::time_point lap_start_;

@@ -37,6 +37,32 @@ def sweep(*words: str | Path) -> Iterator[list[dict[str, Any]]]:
         yield json_from(TROUPE, "sweep", *words, "--jobs=1", f"--output={output}", "--json")["runs"]
 
 
+@contextmanager
+def kept_runs(folder: Path | None) -> Iterator[Path]:
+    """Where sweeps go. In a folder that the user names, they stay, and are resumed."""
+    with tempfile.TemporaryDirectory() as temporary:
+        yield folder or Path(temporary)
+
+
+def side_by_side(output: Path, *words: str | Path) -> list[Path]:
+    """The run directories of a sweep with a run on each core, which is not timed."""
+    runs = json_from(TROUPE, "sweep", *words, f"--output={output}", "--json")["runs"]
+    return [Path(run["run_dir"]) for run in runs]
+
+
+def detect(*words: str | Path) -> dict[str, Any]:
+    return json_from(TROUPE, "detect", *words, "--json")
+
+
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def print_header(*titles: str) -> None:
+    print_row(*titles)
+    print("|---" * len(titles) + "|")
+
+
 def evaluate(run: dict[str, Any], episodes: int, *options: str) -> dict[str, Any]:
     return json_from(TROUPE, "eval", run["run_dir"], f"--episodes={episodes}", "--json", *options)
 

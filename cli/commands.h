@@ -1,6 +1,7 @@
 // The commands that print a result. Each returns it as one JSON object.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -54,6 +55,18 @@ std::string DescribeRendering(const Json& result);
 // Into `output`, or by default the run's own export/ folder.
 absl::StatusOr<Json> ExportCommand(const Path& run_directory, Path output);
 std::string DescribeExport(const Json& result);
+
+struct DetectArguments {
+  Path source;                         // a file, "-" for standard input, or a run directory
+  std::vector<std::string> overrides;  // of the `monitor` section, without its name
+  std::string detector;                // empty: the default, or the run's own
+  std::string column;
+  std::string direction;  // fall, rise or either; empty goes by the column's name
+  std::optional<int64_t> change_at;
+  bool statistics = false;
+};
+absl::StatusOr<Json> DetectCommand(const DetectArguments& arguments);
+std::string DescribeDetection(const Json& result);
 
 // A running learner: that of the `train` in `run_directory` if one is named, or else at `address`.
 struct LearnerPlace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_join.h"
+#include "core/monitor_settings.h"
 #include "core/settings.h"
 #include "core/status.h"
 #include "play/run_plan.h"
@@ -18,7 +19,7 @@ v1::Config WithoutLogistics(v1::Config config) {
   config.clear_device();
   config.clear_learner();
   config.clear_checkpoint();
-  config.clear_monitor();
+  *config.mutable_monitor() = BearingOnTraining(config.monitor());
   v1::EvaluationConfig evaluation;
   evaluation.set_greedy(config.evaluation().greedy());
   evaluation.set_max_episode_steps(config.evaluation().max_episode_steps());
@@ -27,6 +28,7 @@ v1::Config WithoutLogistics(v1::Config config) {
   v1::EnvConfig env;
   env.set_name(config.env().name());
   env.set_params(config.env().params());
+  *env.mutable_changes() = config.env().changes();
   *config.mutable_env() = env;
   return config;
 }

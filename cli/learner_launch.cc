@@ -14,6 +14,7 @@
 #include "core/address.h"
 #include "core/json.h"
 #include "core/log.h"
+#include "core/monitor_settings.h"
 #include "core/progress_text.h"
 #include "core/settings.h"
 #include "core/status.h"
@@ -44,6 +45,13 @@ std::vector<std::string> Changes(const RunPlan& stored, const RunPlan& plan) {
   return {};
 }
 
+// The first `count` of env.changes.
+Json ScheduleOf(const v1::Config& config, int count = INT32_MAX) {
+  Json changes = SettingsToJson(config.env())["changes"];
+  if (count < std::ssize(changes)) changes.erase(changes.begin() + count, changes.end());
+  return changes;
+}
+
 // The learner holds several rounds, and would be killed without a word.
 absl::Status CheckMemory(const RunPlan& plan) {
   const bool replays = Replays(plan.config.algorithm());
@@ -63,6 +71,8 @@ void KeepHistory(const RunDirectory& directory, const v1::Config& stored, v1::Co
   config.set_total_steps(stored.total_steps());
   config.set_precision(stored.precision());
   *config.mutable_algorithm() = stored.algorithm();
+  if (Responds(stored.monitor()) || Responds(config.monitor()))
+    *config.mutable_monitor() = stored.monitor();
 }
 
 // Also gives the plan the metrics that the run's files already have.
@@ -74,7 +84,13 @@ absl::Status Resume(const RunDirectory& directory, RunPlan& plan) {
         " holds trained weights but no checkpoint to resume from; choose another --run-dir"));
   }
   TROUPE_ASSIGN_OR_RETURN(const RunPlan stored, LoadStoredPlan(directory));
-  const std::vector<std::string> changes = Changes(stored, plan);
+  std::vector<std::string> changes = Changes(stored, plan);
+  if (ScheduleOf(stored.config) != ScheduleOf(plan.config)) {
+    TROUPE_ASSIGN_OR_RETURN(const int made, StageOfRun(directory, stored.config));
+    TROUPE_ASSIGN_OR_RETURN(const int due, StageOfRun(directory, plan.config));
+    if (ScheduleOf(stored.config, made) != ScheduleOf(plan.config, due))
+      changes.emplace_back("env.changes differ within the steps that have been trained");
+  }
   if (!changes.empty()) {
     return absl::FailedPreconditionError(
         absl::StrCat(directory.root().string(),
@@ -94,7 +110,7 @@ absl::Status Resume(const RunDirectory& directory, RunPlan& plan) {
 }
 
 absl::StatusOr<ClaimedRun> Claim(RunPlan plan, const RunDirectory& directory) {
-  if (directory.IsBestOfAnother()) {
+  if (directory.IsPartOfAnother()) {
     return InvalidArgument(directory.root().string(),
                            " belongs to the run around it; copy it elsewhere to resume it, or name "
                            "it as initial_weights");
@@ -125,7 +141,7 @@ bool IsCandidate(const RunDirectory& directory, const RunPlan& plan) {
   if (!Exists(directory.weights())) return true;
   const absl::StatusOr<RunPlan> stored = LoadStoredPlan(directory);
   return stored.ok() && stored->config.total_steps() == plan.config.total_steps() &&
-         Changes(*stored, plan).empty();
+         ScheduleOf(stored->config) == ScheduleOf(plan.config) && Changes(*stored, plan).empty();
 }
 
 }  // namespace

@@ -38,6 +38,7 @@ class CommandLine {
     AddEval();
     AddRender();
     AddExport();
+    AddDetect();
     AddStatus();
     AddPull();
     AddList();
@@ -175,6 +176,35 @@ class CommandLine {
     AddJson(command);
     Examples(command, {"export runs/spread_mappo/best --output policy"});
     command.callback([this] { Print(ExportCommand(run_.run_directory, output_), DescribeExport); });
+  }
+
+  void AddDetect() {
+    CLI::App& command = *app_.add_subcommand("detect", "Find changes in a recorded series");
+    command
+        .add_option("FILE", detect_.source,
+                    "CSV, TSV or JSON Lines, - for standard input, or a run directory")
+        ->capture_default_str();
+    command.add_option("OVERRIDES", detect_.overrides,
+                       "The monitor's settings, such as ppr.beta=0.5");
+    command.add_option("--detector", detect_.detector, "cusum, ppr, sma_kswin or kswin [cusum]")
+        ->type_name("NAME");
+    command.add_option("--column", detect_.column, "Its name, or its number from 1")
+        ->type_name("NAME");
+    command.add_option("--direction", detect_.direction, "What cusum looks for [fall]")
+        ->transform(CLI::IsMember({"fall", "rise", "either"}, CLI::ignore_case));
+    command
+        .add_option("--change-at", detect_.change_at,
+                    "Scores the alarms against a change at this index, from 0")
+        ->check(CLI::NonNegativeNumber)
+        ->type_name("N");
+    AddJson(command);
+    command.add_flag("--statistics", detect_.statistics, "Adds the test's statistic at each value")
+        ->needs("--json");
+    Examples(command,
+             {"detect returns.csv", "detect log.jsonl --column loss --direction rise",
+              "detect returns.tsv --detector ppr ppr.beta=0.5 --change-at 20000",
+              "detect runs/shifting_listener_maddpg cusum.min_effect=1 'signals=[return]'"});
+    command.callback([this] { Print(DetectCommand(detect_), DescribeDetection); });
   }
 
   void AddStatus() {
@@ -332,6 +362,7 @@ class CommandLine {
   SweepArguments sweep_;
   ReportArguments report_;
   MatchArguments match_;
+  DetectArguments detect_{.source = "-"};
   Evaluation evaluation_;
   Filming filming_;
   LearnerLinks learner_{.address = "127.0.0.1:7410"};

@@ -35,6 +35,9 @@ absl::Status Reseat(const std::string& seat, const EnvSpec& spec, LineUp& line_u
 
 absl::StatusOr<Match> Match::Load(const MatchArguments& arguments) {
   for (const std::string& assignment : arguments.overrides) {
+    if (absl::StartsWithIgnoreCase(assignment, "env.changes"))
+      return InvalidArgument(
+          "env.changes are for training; to play with other parameters, set env.params.NAME");
     if (!absl::StartsWithIgnoreCase(assignment, "env."))
       return InvalidArgument("argument \"", assignment,
                              "\": only env settings can change here, as in env.python=python3");
@@ -42,7 +45,7 @@ absl::StatusOr<Match> Match::Load(const MatchArguments& arguments) {
   const RunDirectory directory(arguments.run_directory);
   TROUPE_ASSIGN_OR_RETURN(StoredWeights weights, LoadStoredWeights(directory));
   Match match{.weights_sha256 = Sha256(weights.bytes)};
-  TROUPE_ASSIGN_OR_RETURN(match.plan, LoadStoredPlan(directory, arguments.overrides));
+  TROUPE_ASSIGN_OR_RETURN(match.plan, LoadPlanOfWeights(directory, arguments.overrides));
   TROUPE_ASSIGN_OR_RETURN(match.line_up, SeatByName(match.plan.env, std::move(weights.policies)));
   match.players.assign(match.line_up.size(), directory.root().string());
   for (const std::string& seat : arguments.seats)

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <system_error>
 #include <vector>
 
@@ -13,14 +12,19 @@
 namespace troupe {
 namespace {
 
+bool IsFolderOf(const RunDirectory& run, Path folder) {
+  if (folder.filename() == run.checkpoints().filename()) folder = folder.parent_path();
+  return folder == run.root() || folder == run.gifs() || folder == run.best().root() ||
+         (folder.parent_path() == run.before_changes() &&
+          folder.filename().string().starts_with("step-"));
+}
+
 absl::Status Download(const LiveRun& run, const RunDirectory& copy) {
-  const std::array folders = {copy.root(), copy.checkpoints(), copy.gifs(), copy.best().root(),
-                              copy.best().checkpoints()};
   grpc::ClientContext context;
   const auto stream = run.learner().Pull(&context, {});
   for (v1::PullResponse part; stream->Read(&part);) {
     const Path path = copy.root() / part.path();
-    if (std::ranges::count(folders, path.parent_path()) == 0) {
+    if (!IsFolderOf(copy, path.parent_path())) {
       return absl::DataLossError("the learner sent a file from outside a run directory");
     }
     TROUPE_RETURN_IF_ERROR(MakeDirectories(path.parent_path()));

@@ -8,11 +8,13 @@
 #include "cli/commands.h"
 #include "cli/progress_bar.h"
 #include "cli/supervisor.h"
+#include "core/change.h"
 #include "core/log.h"
 #include "core/process.h"
 #include "core/progress_text.h"
 #include "core/rpc.h"
 #include "core/status.h"
+#include "results/changes.h"
 #include "troupe/v1/learner.grpc.pb.h"
 
 namespace troupe {
@@ -36,6 +38,14 @@ std::string DescribeEvaluations(const Json& result) {
                           Abbreviate(result[key]["env_steps"].get<double>()));
   }
   return text;
+}
+
+std::string DescribeLastChange(const Json& changes) {
+  if (changes.empty()) return "";
+  return absl::StrFormat(
+      "%-20s %s\n",
+      changes.size() == 1 ? "change" : absl::StrCat("last of ", changes.size(), " changes"),
+      DescribeChange(changes.back()));
 }
 
 absl::Status Supervise(const ClaimedRun& run, const Credentials& credentials) {
@@ -96,6 +106,7 @@ absl::StatusOr<Json> TrainCommand(const RunArguments& arguments) {
   summary["run_dir"] = directory.root().string();
   if (const Json best = ReadJson(directory.best().summary()); best.contains("evaluation"))
     summary["best_evaluation"] = best["evaluation"];
+  TROUPE_ASSIGN_OR_RETURN(summary["changes"], ReadChanges(directory));
   return summary;
 }
 
@@ -105,8 +116,9 @@ std::string DescribeTraining(const Json& result) {
       "%s %s env steps in %.1f s (%s steps/s)\n%s%-20s %s\n%s",
       finished ? "Trained for" : "Stopped after", Abbreviate(result["env_steps"].get<double>()),
       result["wall_seconds"].get<double>(), Abbreviate(result["steps_per_second"].get<double>()),
-      DescribeScores(result) + DescribeEvaluations(result), "run directory",
-      result["run_dir"].get<std::string>(), finished ? "" : "The same command resumes it.\n");
+      DescribeScores(result) + DescribeEvaluations(result) + DescribeLastChange(result["changes"]),
+      "run directory", result["run_dir"].get<std::string>(),
+      finished ? "" : "The same command resumes it.\n");
 }
 
 }  // namespace troupe

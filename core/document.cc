@@ -191,7 +191,9 @@ absl::Status Document::Override(std::string_view assignment) {
   std::string reached;
   for (const std::string_view name : names) {
     if (!place->is_object() && !place->is_null()) {
-      return InvalidArgument(origin, ": ", reached, " is a value, and has no keys under it");
+      return InvalidArgument(origin, ": ", reached,
+                             place->is_array() ? " is a list; give it whole, in [ ]"
+                                               : " is a value, and has no keys under it");
     }
     place = &Child(*place, name);
     reached = JoinKey(reached, name);

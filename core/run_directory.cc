@@ -13,6 +13,24 @@
 
 namespace troupe {
 
+namespace {
+
+// Those beside `zeroth` whose names differ from its only in digits, highest first. A copy that the
+// user made under another name is neither resumed from nor pruned.
+std::vector<Path> ListLike(const Path& zeroth) {
+  std::vector<Path> paths;
+  std::error_code missing;
+  for (const auto& entry : std::filesystem::directory_iterator(zeroth.parent_path(), missing)) {
+    std::string name = entry.path().filename().string();
+    std::ranges::replace_if(name, absl::ascii_isdigit, '0');
+    if (name == zeroth.filename()) paths.push_back(entry.path());
+  }
+  std::ranges::sort(paths, std::greater<>());
+  return paths;
+}
+
+}  // namespace
+
 absl::Status CheckFormatVersion(std::string_view version) {
   if (version == absl::StrCat(kFormatVersion)) return absl::OkStatus();
   return absl::FailedPreconditionError(
@@ -35,6 +53,10 @@ Path RunDirectory::checkpoint(int64_t rounds) const {
   return checkpoints() / absl::StrFormat("round-%012d.safetensors", rounds);
 }
 
+RunDirectory RunDirectory::before_change(int64_t env_steps) const {
+  return RunDirectory(before_changes() / absl::StrFormat("step-%012d", env_steps));
+}
+
 absl::Status RunDirectory::CheckIsRun() const {
   if (!Exists(marker())) {
     return absl::NotFoundError(absl::StrCat(
@@ -48,9 +70,9 @@ absl::Status RunDirectory::CheckIsRun() const {
 absl::StatusOr<File> RunDirectory::Claim(absl::Duration patience) const {
   TROUPE_RETURN_IF_ERROR(MakeDirectories(root_));
   if (!Exists(marker())) {
-    for (const Path& path :
-         {config(), env_spec(), weights(), summary(), metrics(), evaluations(), alarms(),
-          checkpoints(), best().root(), gifs(), credentials(), services()}) {
+    for (const Path& path : {config(), env_spec(), weights(), summary(), metrics(), evaluations(),
+                             alarms(), changes(), episodes(), before_changes(), checkpoints(),
+                             best().root(), gifs(), credentials(), services()}) {
       if (Exists(path) && !Exists(marker())) {
         return absl::FailedPreconditionError(absl::StrCat(
             root_.string(), " is not a run directory, and its ", path.filename().string(),
@@ -74,25 +96,20 @@ absl::StatusOr<File> RunDirectory::Claim(absl::Duration patience) const {
   return lock;
 }
 
-bool RunDirectory::IsBestOfAnother() const {
+bool RunDirectory::IsPartOfAnother() const {
   const RunDirectory outer(root_ / "..");
+  const RunDirectory further(root_ / ".." / "..");
   std::error_code missing;
-  return Exists(outer.marker()) && std::filesystem::equivalent(root_, outer.best().root(), missing);
+  return (Exists(outer.marker()) &&
+          std::filesystem::equivalent(root_, outer.best().root(), missing)) ||
+         (Exists(further.marker()) &&
+          std::filesystem::equivalent(outer.root(), further.before_changes(), missing));
 }
 
-std::vector<Path> RunDirectory::ListCheckpoints() const {
-  std::vector<Path> paths;
-  std::error_code error;
-  for (const auto& entry : std::filesystem::directory_iterator(checkpoints(), error)) {
-    // A copy that the user made under another name is neither resumed from nor pruned.
-    const std::string name = entry.path().filename().string();
-    if (name.size() == checkpoint(0).filename().string().size() && name.starts_with("round-") &&
-        name.ends_with(".safetensors")) {
-      paths.push_back(entry.path());
-    }
-  }
-  std::ranges::sort(paths, std::greater<>());
-  return paths;
+std::vector<Path> RunDirectory::ListCheckpoints() const { return ListLike(checkpoint(0)); }
+
+std::vector<Path> RunDirectory::ListBeforeChanges() const {
+  return ListLike(before_change(0).root());
 }
 
 }  // namespace troupe

@@ -38,12 +38,19 @@ class RunDirectory {
   Path metrics() const { return root_ / "metrics.csv"; }
   Path evaluations() const { return root_ / "evaluations.csv"; }
   Path alarms() const { return root_ / "alarms.csv"; }
+  Path changes() const { return root_ / "changes.csv"; }
+  Path episodes() const { return root_ / "episodes.csv"; }
   // Of an algorithm that replays, as of its last clean stop.
   Path replay() const { return root_ / "replay.bin"; }
   Path checkpoints() const { return root_ / "checkpoints"; }
   Path checkpoint(int64_t rounds) const;
   // The run as it was at its best evaluation.
   RunDirectory best() const { return RunDirectory(root_ / "best"); }
+  // The run as it was shortly before each change that the monitor found.
+  Path before_changes() const { return root_ / "before-change"; }
+  RunDirectory before_change(int64_t env_steps) const;
+  // Newest first.
+  std::vector<Path> ListBeforeChanges() const;
   Path gifs() const { return root_ / "gifs"; }
   // TensorBoard reads the files that start so, in the order of their names.
   static constexpr std::string_view kEventsPrefix = "events.out.tfevents.";
@@ -59,8 +66,8 @@ class RunDirectory {
   // Refuses a folder in which someone else's files would be overwritten.
   absl::StatusOr<File> Claim(absl::Duration patience) const;
 
-  // Whether it is the best() of another run.
-  bool IsBestOfAnother() const;
+  // Whether it is the best() or a before_change() of another run.
+  bool IsPartOfAnother() const;
 
   // Newest first.
   std::vector<Path> ListCheckpoints() const;

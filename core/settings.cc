@@ -52,7 +52,8 @@ Json ValueToJson(const Message& message, const FieldDescriptor& field, int index
     case FieldDescriptor::CPPTYPE_BOOL:
       return from.GetBool(message, &field);
     case FieldDescriptor::CPPTYPE_ENUM:
-      return ChoiceName(*from.GetEnum(message, &field));
+      return ChoiceName(list ? *from.GetRepeatedEnum(message, &field, index)
+                             : *from.GetEnum(message, &field));
     case FieldDescriptor::CPPTYPE_STRING: {
       const std::string text =
           list ? from.GetRepeatedString(message, &field, index) : from.GetString(message, &field);
@@ -185,10 +186,13 @@ absl::Status BindChoice(const Json& value, const std::string& key, Message& mess
   std::vector<std::string> choices;
   for (int i = 1; i < field.enum_type()->value_count(); ++i) {  // 0 is "unspecified"
     choices.push_back(ChoiceName(*field.enum_type()->value(i)));
-    if (choices.back() == NormalizeKey(word)) {
+    if (choices.back() != NormalizeKey(word)) continue;
+    if (field.is_repeated()) {
+      message.GetReflection()->AddEnum(&message, &field, field.enum_type()->value(i));
+    } else {
       message.GetReflection()->SetEnum(&message, &field, field.enum_type()->value(i));
-      return absl::OkStatus();
     }
+    return absl::OkStatus();
   }
   return SettingError(key, key, " cannot be \"", word, "\"; ", Suggest(word, choices));
 }

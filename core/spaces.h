@@ -73,7 +73,7 @@ struct AgentGroup {
 // What an environment may offer beyond stepping.
 enum class Ability : uint8_t {
   kSetState,
-  kChangeParams,
+
   kDefaultActionRewards,
   kGameTree,
   kRender,

@@ -2,8 +2,8 @@
 troupe_library(
   learning
   SOURCES checkpoint.cc csv_log.cc delivery.cc evaluations.cc event_log.cc examiner.cc growing_file.cc
-          minibatches.cc progress.cc reception.cc roster.cc rounds.cc saver.cc scoreboard.cc
-          slot_assignment.cc thread_pool.cc trainer.cc transitions.cc warm_start.cc
+          minibatches.cc progress.cc reception.cc responder.cc roster.cc rounds.cc saver.cc scoreboard.cc
+          slot_assignment.cc thread_pool.cc trainer.cc transitions.cc warm_start.cc witness.cc
           replay/draws.cc replay/ledger.cc replay/priorities.cc replay/replay_file.cc
   USES troupe_play absl::crc32c)
 

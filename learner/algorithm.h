@@ -75,6 +75,25 @@ class Algorithm {
   virtual absl::Status LoadReplay(const Path& /*path*/, int64_t /*rounds*/) {
     return absl::OkStatus();
   }
+  virtual void DropReplay() {}
+
+  // How much of monitor.response's exploration the next updates have, from 0 to 1.
+  void set_stir(double stir) { stir_ = stir; }
+  // At each of the last batch's probes, before it was learnt from: the greatest of any value, in
+  // the rewards' unit.
+  const std::vector<float>& critic_errors() const { return critic_errors_; }
+
+ protected:
+  double stir() const { return stir_; }
+  // Moves the last `count` of an update's numbers to critic_errors().
+  void TakeCriticErrors(std::vector<float>& numbers, int64_t count) {
+    critic_errors_.assign(numbers.end() - count, numbers.end());
+    numbers.resize(numbers.size() - count);
+  }
+
+ private:
+  double stir_ = 0;
+  std::vector<float> critic_errors_;
 };
 
 // `where` is "GPU" or "host".

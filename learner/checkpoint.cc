@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
 #include "core/log.h"
@@ -23,7 +24,11 @@ std::string EncodeCheckpoint(const Checkpoint& checkpoint) {
   Safetensors file{.metadata = {{"format_version", absl::StrCat(kFormatVersion)},
                                 {"rounds", absl::StrCat(progress.rounds)},
                                 {"episodes", absl::StrCat(progress.episodes)},
-                                {"wall_seconds", absl::StrFormat("%.17g", progress.wall_seconds)}},
+                                {"wall_seconds", absl::StrFormat("%.17g", progress.wall_seconds)},
+                                {"detectors", absl::Base64Escape(progress.detectors)},
+                                {"regime", progress.regime},
+                                {"response_rounds", absl::StrCat(progress.response_rounds)},
+                                {"unsettled_rounds", absl::StrCat(progress.unsettled_rounds)}},
                    .arrays = checkpoint.algorithm};
   const int64_t rows = progress.recent.rows();
   for (const Column& column : progress.recent.columns()) {
@@ -37,10 +42,20 @@ absl::StatusOr<Checkpoint> DecodeCheckpoint(std::string_view bytes, const EnvSpe
   TROUPE_ASSIGN_OR_RETURN(Safetensors file, DecodeSafetensors(bytes));
   TROUPE_RETURN_IF_ERROR(CheckFormatVersion(file.metadata["format_version"]));
   Progress progress(spec);
-  if (!absl::SimpleAtoi(file.metadata["rounds"], &progress.rounds) || progress.rounds < 0 ||
-      !absl::SimpleAtoi(file.metadata["episodes"], &progress.episodes) || progress.episodes < 0 ||
+  progress.regime = file.metadata["regime"];
+  const auto count = [&](const char* key, int64_t& value) {
+    return absl::SimpleAtoi(file.metadata[key], &value) && value >= 0;
+  };
+  // Not every checkpoint of this format has these.
+  for (const char* key : {"response_rounds", "unsettled_rounds"})
+    file.metadata.try_emplace(key, "0");
+  if (!count("rounds", progress.rounds) || !count("episodes", progress.episodes) ||
+      !count("response_rounds", progress.response_rounds) ||
+      !count("unsettled_rounds", progress.unsettled_rounds) ||
+      progress.response_rounds > progress.rounds ||
       !absl::SimpleAtod(file.metadata["wall_seconds"], &progress.wall_seconds) ||
-      !std::isfinite(progress.wall_seconds)) {
+      !std::isfinite(progress.wall_seconds) ||
+      !absl::Base64Unescape(file.metadata["detectors"], &progress.detectors)) {
     return absl::DataLossError("its counters cannot be read");
   }
   progress.recent.Resize(std::min(progress.episodes, Progress::kRecentEpisodes));

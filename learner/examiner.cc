@@ -6,6 +6,7 @@
 #include "core/log.h"
 #include "core/settings.h"
 #include "core/status.h"
+#include "play/stages.h"
 
 namespace troupe {
 namespace {
@@ -49,7 +50,11 @@ absl::Status Examiner::Rewind() {
   const int64_t env_steps = progress_.rounds * plan_.round_steps();
   if (progress_.rounds > 0 && WasChosenAlike(directory_.best(), config_)) {
     // The best outlives a crash, even if it came from training that was lost.
-    best_merit_ = Merit(StoredEvaluation(directory_.best()));
+    Json best = StoredEvaluation(directory_.best());
+    best_merit_ = Merit(best);
+    if (best["env_steps"].is_number_unsigned())
+      best_stage_ =
+          StageOfWeights(plan_.config, best["env_steps"].get<int64_t>() / plan_.round_steps());
     Json stored = StoredEvaluation(directory_);
     if (stored["env_steps"].is_number() && stored["env_steps"] <= env_steps)
       latest_ = std::move(stored);
@@ -121,7 +126,10 @@ void Examiner::Record(Snapshot snapshot, Evaluations::Result result) {
   for (const auto& [name, value] : ScoreColumns(scores)) latest_[name] = value;
   if (!result.gif.empty()) saver_.SaveGif(env_steps, std::move(result.gif));
 
-  if (Merit(latest_) < best_merit_) return;  // of equals, the later has had more training
+  const int stage = StageOfWeights(plan_.config, then.rounds);
+  // Of equals, the later has had more training.
+  if (stage < best_stage_ || (stage == best_stage_ && Merit(latest_) < best_merit_)) return;
+  best_stage_ = stage;
   best_merit_ = Merit(latest_);
   snapshot.evaluation = latest_;
   saver_.SaveBest(std::move(snapshot));

@@ -54,6 +54,7 @@ class Examiner {
   size_t opened_ = 0;             // of those; the first waits for the actors to gather
   Json latest_;
   double best_merit_ = NAN;
+  int best_stage_ = 0;  // of the environment; scores from different ones are not compared
   bool warned_of_cuts_ = false;
 };
 

@@ -15,12 +15,14 @@
 #include "core/status.h"
 #include "learner/examiner.h"
 #include "learner/monitor_link.h"
+#include "learner/responder.h"
 #include "learner/saver.h"
 #include "learner/scoreboard.h"
 #include "learner/service.h"
 #include "learner/trainer.h"
 #include "learner/warm_start.h"
 #include "play/algorithms.h"
+#include "play/stages.h"
 #include "play/stored_run.h"
 
 namespace troupe {
@@ -36,14 +38,16 @@ uint64_t NewIncarnation() {
   return std::uniform_int_distribution<uint64_t>(1)(entropy);
 }
 
-void RestoreReplay(const RunPlan& plan, const Path& path, int64_t rounds, Algorithm& algorithm) {
-  if (!Replays(plan.config.algorithm())) return;
+// Returns whether a replay has been lost.
+bool RestoreReplay(const RunPlan& plan, const Path& path, int64_t rounds, Algorithm& algorithm) {
+  if (!Replays(plan.config.algorithm()) || rounds == 0) return false;
   const absl::Status status =
       Exists(path) ? algorithm.LoadReplay(path, rounds) : absl::NotFoundError("there is none");
-  if (status.ok()) return;
+  if (status.ok()) return false;
   LogWarning("cannot use ", path.string(), ": ", status.message(),
              "; updates wait until the replay has ",
              plan.config.algorithm().replay().warmup_steps(), " steps again");
+  return true;
 }
 
 // The checkpoint is safe by now, and without this a resume only refills the replay.
@@ -64,13 +68,19 @@ absl::StatusOr<Progress> Restore(const RunPlan& plan, const RunDirectory& direct
   if (checkpoint) {
     TROUPE_RETURN_IF_ERROR(Annotate(algorithm.Load(checkpoint->algorithm), "cannot resume"));
     progress = std::move(checkpoint->progress);
-    RestoreReplay(plan, directory.replay(), progress.rounds, algorithm);
+
   } else if (plan.config.has_initial_weights()) {
     TROUPE_RETURN_IF_ERROR(WarmStart(plan, algorithm));
   }
   TROUPE_RETURN_IF_ERROR(TrimCsv(directory.metrics(), progress.rounds));
-  // The monitor never rolls back, so its alarms all stay.
-  TROUPE_RETURN_IF_ERROR(TrimCsv(directory.alarms(), INT64_MAX));
+  TROUPE_RETURN_IF_ERROR(TrimCsv(directory.episodes(), progress.rounds));
+  // What the monitor has said is never taken back.
+  for (const Path& path : {directory.alarms(), directory.changes()})
+    TROUPE_RETURN_IF_ERROR(TrimCsv(path, INT64_MAX));
+  if (const int last = StageOfWeights(plan.config, plan.total_rounds());
+      last < plan.config.env().changes_size())
+    LogWarning("the run ends before its change at step ",
+               plan.config.env().changes(last).at_step());
   if (progress.rounds >= plan.total_rounds()) {
     LogInfo("this run has already finished; raise total_steps to train it further");
   } else {
@@ -106,15 +116,13 @@ absl::Status RunLearner(const LearnerOptions& options) {
   TROUPE_ASSIGN_OR_RETURN(Progress progress, Restore(plan, directory, *algorithm));
 
   const int64_t restored_rounds = progress.rounds;
+  const bool lost_replay = RestoreReplay(plan, directory.replay(), progress.rounds, *algorithm);
 
   const uint64_t incarnation = NewIncarnation();
   Metrics metrics({{"run", directory.name()}});
   Scoreboard scoreboard(plan, directory, progress, algorithm->device(), metrics);
   Saver saver(plan, directory, algorithm->device(), metrics);
-  std::optional<MonitorLink> monitor;
-  if (!options.monitor_address.empty()) {
-    monitor.emplace(plan, directory, options.monitor_address, credentials, incarnation, metrics);
-  }
+
   Rounds rounds(plan.config.rollout().envs(),
                 {.quorum = options.quorum,
                  .gathering = options.supervised ? absl::ZeroDuration() : kGathering,
@@ -123,6 +131,12 @@ absl::Status RunLearner(const LearnerOptions& options) {
   venue.logs_faults = !options.supervised;
   Examiner examiner(plan, directory, *algorithm, progress, venue.evaluations, scoreboard, saver);
   TROUPE_RETURN_IF_ERROR(examiner.Rewind());
+  std::optional<MonitorLink> monitor;
+  if (!options.monitor_address.empty())
+    monitor.emplace(plan, directory, options.monitor_address, credentials, incarnation,
+                    progress.detectors, metrics);
+  Responder responder(
+      plan, directory, *algorithm, progress, saver, [&] { return examiner.Take(); }, lost_replay);
   LearnerService service(venue, scoreboard, saver);
   TROUPE_RETURN_IF_ERROR(metrics.Serve(options.metrics_address));
   TROUPE_ASSIGN_OR_RETURN(const std::unique_ptr<RpcServer> server,
@@ -133,7 +147,8 @@ absl::Status RunLearner(const LearnerOptions& options) {
   // The first update is saved at once, so that a disk that cannot be written shows early.
   absl::Time next_save = absl::InfinitePast();
   absl::Time next_line = absl::InfinitePast();
-  const auto after_update = [&](const RoundResult& result) {
+  const auto after_update = [&](RoundResult result) {
+    responder.Stamp(result.signals);
     scoreboard.Record(progress, result);
     venue.roster.NoteProgress();
     if (!options.supervised && absl::Now() >= next_line) {
@@ -142,7 +157,11 @@ absl::Status RunLearner(const LearnerOptions& options) {
       LogInfo(absl::StripLeadingAsciiWhitespace(DescribeProgress(status)));
       next_line = absl::Now() + absl::Seconds(10);
     }
-    if (monitor) monitor->Report(progress, result.episodes);
+    if (monitor) {
+      // A change is saved at once, or a crash would have it found and answered twice.
+      if (responder.Heed(monitor->TakeFindings())) next_save = absl::InfinitePast();
+      monitor->Report(progress.rounds - 1, std::move(result.signals));
+    }
     examiner.AfterUpdate(stop);
     if (absl::Now() < next_save) return;
     saver.Save(examiner.Take());
@@ -153,6 +172,10 @@ absl::Status RunLearner(const LearnerOptions& options) {
   if (absl::IsOutOfRange(status)) venue.non_finite.Increment();
 
   const bool evaluated = status.ok() && examiner.Finish(stop);
+  if (status.ok() && monitor) {
+    monitor->Close();
+    responder.Heed(monitor->TakeFindings());
+  }
   scoreboard.Flush();
   if (status.ok()) status = SaveAtLast(saver, examiner.Take());
   if (status.ok() && progress.rounds > restored_rounds)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "core/spaces.h"
 #include "core/trajectory.h"
@@ -20,6 +21,11 @@ struct Progress {
   int64_t episodes = 0;
   double wall_seconds = 0;  // from each learner's first lease to its last update
   Episodes recent;          // the last kRecentEpisodes, oldest first
+
+  std::string detectors;         // their state, as the monitor last gave it
+  std::string regime;            // a hash of the settings that they last saw training with
+  int64_t response_rounds = 0;   // `rounds` at the last response to a change, or 0
+  int64_t unsettled_rounds = 0;  // rounds up to this may show the learner's own doing
 };
 
 }  // namespace troupe

@@ -19,6 +19,9 @@ namespace troupe {
 namespace {
 
 constexpr size_t kMaxWaitingGifs = 16;
+constexpr size_t kMaxUnwritten = 4;
+// Their files are all open at once.
+constexpr size_t kMaxPulledChanges = 64;
 
 void WarnIfFailed(const absl::Status& status, std::string_view outlook) {
   if (!status.ok()) LogWarning(status.message(), "; ", outlook);
@@ -34,7 +37,8 @@ std::vector<Path> SavedFiles(const RunDirectory& directory) {
 
 // Those that only grow.
 std::vector<Path> Logs(const RunDirectory& directory) {
-  std::vector<Path> paths = {directory.metrics(), directory.evaluations(), directory.alarms()};
+  std::vector<Path> paths = {directory.metrics(), directory.evaluations(), directory.alarms(),
+                             directory.changes(), directory.episodes()};
   std::error_code missing;
   for (const Path& folder : {directory.root(), directory.gifs()}) {
     for (const auto& entry : std::filesystem::directory_iterator(folder, missing)) {
@@ -59,19 +63,27 @@ Saver::Saver(const RunPlan& plan, RunDirectory directory, std::string device, Me
                [this](const Snapshot& snapshot) {
                  WarnIfFailed(Write(snapshot), "training goes on, and will try again");
                }),
-      best_mailbox_(1,
-                    [this](Snapshot snapshot) {
-                      const std::scoped_lock lock(files_);
-                      unwritten_best_ = std::move(snapshot);
-                      WarnIfFailed(WriteBest(), "training goes on, and will try again");
-                    }),
+      best_mailbox_(
+          1, [this](Snapshot snapshot) { SetAside(directory_.best(), std::move(snapshot)); }),
+      change_mailbox_(kMaxUnwritten,
+                      [this](Snapshot snapshot) {
+                        const RunDirectory folder = BeforeChange(snapshot);
+                        SetAside(folder, std::move(snapshot));
+                      }),
       gif_mailbox_(kMaxWaitingGifs, [this](const std::pair<int64_t, std::string>& gif) {
         WarnIfFailed(WriteGif(gif.first, gif.second), "this GIF is lost");
       }) {}
 
+RunDirectory Saver::SaveBeforeChange(Snapshot snapshot) {
+  RunDirectory folder = BeforeChange(snapshot);
+  change_mailbox_.Post(std::move(snapshot));
+  return folder;
+}
+
 absl::Status Saver::SaveAndWait(const Snapshot& snapshot) {
   mailbox_.Drain();
   best_mailbox_.Drain();
+  change_mailbox_.Drain();
   gif_mailbox_.Drain();
   return Write(snapshot);
 }
@@ -83,7 +95,11 @@ absl::Status Saver::ReadRun(absl::FunctionRef<bool(const Path&, std::string_view
     const std::scoped_lock lock(files_);
     std::vector<Path> paths = SavedFiles(directory_);
     if (paths.empty()) return absl::UnavailableError("the run has no checkpoint yet");
-    std::ranges::copy(SavedFiles(directory_.best()), std::back_inserter(paths));
+    std::vector<Path> folders = directory_.ListBeforeChanges();
+    folders.resize(std::min(folders.size(), kMaxPulledChanges));
+    folders.push_back(directory_.best().root());
+    for (const Path& folder : folders)
+      std::ranges::copy(SavedFiles(RunDirectory(folder)), std::back_inserter(paths));
     for (const Path& path : paths) {
       if (!Exists(path)) continue;
       TROUPE_ASSIGN_OR_RETURN(File file, File::Open(path, O_RDONLY));
@@ -111,25 +127,46 @@ absl::Status Saver::ReadRun(absl::FunctionRef<bool(const Path&, std::string_view
 absl::Status Saver::Write(const Snapshot& snapshot) {
   const std::scoped_lock lock(files_);
   absl::Status status = WriteFiles(snapshot, directory_, plan_.config.checkpoint().keep());
-  status.Update(WriteBest());
+  status.Update(WriteUnwritten());
   (status.ok() ? saved_ : failed_).Increment();
   return status;
 }
 
-absl::Status Saver::WriteBest() {
-  if (!unwritten_best_) return absl::OkStatus();
-  const Snapshot& snapshot = *unwritten_best_;
-  const RunDirectory best = directory_.best();
-  TROUPE_ASSIGN_OR_RETURN(const File owner, best.Claim(absl::ZeroDuration()));
-  TROUPE_RETURN_IF_ERROR(StorePlan(plan_, best));
-  TROUPE_RETURN_IF_ERROR(WriteFiles(snapshot, best, /*keep=*/INT32_MAX));
+RunDirectory Saver::BeforeChange(const Snapshot& snapshot) const {
+  return directory_.before_change(snapshot.checkpoint.progress.rounds * plan_.round_steps());
+}
+
+void Saver::SetAside(const RunDirectory& directory, Snapshot snapshot) {
+  const std::scoped_lock lock(files_);
+  unwritten_.insert_or_assign(directory.root(), std::move(snapshot));
+  // The first is of the earliest change, and the best comes last.
+  if (unwritten_.size() > kMaxUnwritten) unwritten_.erase(std::next(unwritten_.begin()));
+  WarnIfFailed(WriteUnwritten(), "training goes on, and will try again");
+}
+
+absl::Status Saver::WriteUnwritten() {
+  for (; !unwritten_.empty(); unwritten_.erase(unwritten_.begin())) {
+    const auto& [folder, snapshot] = *unwritten_.begin();
+    TROUPE_RETURN_IF_ERROR(WriteAside(RunDirectory(folder), snapshot));
+    if (folder == directory_.best().root()) continue;
+    const std::vector<Path> kept = directory_.ListBeforeChanges();
+    std::error_code ignored;  // one that stays costs only space
+    for (size_t i = plan_.config.monitor().keep(); i < kept.size(); ++i)
+      std::filesystem::remove_all(kept[i], ignored);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Saver::WriteAside(const RunDirectory& directory, const Snapshot& snapshot) const {
+  TROUPE_ASSIGN_OR_RETURN(const File owner, directory.Claim(absl::ZeroDuration()));
+  TROUPE_RETURN_IF_ERROR(StorePlan(plan_, directory));
+  TROUPE_RETURN_IF_ERROR(WriteFiles(snapshot, directory, /*keep=*/INT32_MAX));
   // After a crash has set the run back, the better one may be of an earlier round.
   std::error_code ignored;
-  for (const Path& path : best.ListCheckpoints()) {
-    if (path != best.checkpoint(snapshot.checkpoint.progress.rounds))
+  for (const Path& path : directory.ListCheckpoints()) {
+    if (path != directory.checkpoint(snapshot.checkpoint.progress.rounds))
       std::filesystem::remove(path, ignored);
   }
-  unwritten_best_.reset();
   return absl::OkStatus();
 }
 

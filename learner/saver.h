@@ -1,8 +1,8 @@
 // Writes a run's checkpoints, weights, summary and GIFs in the background.
 #pragma once
 
+#include <map>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -37,6 +37,9 @@ class Saver {
 
   // The same, into the run's best/ folder. After a failure it is tried again with each checkpoint.
   void SaveBest(Snapshot snapshot) { best_mailbox_.Post(std::move(snapshot)); }
+  // The same, into a folder of its own, which it returns. Only the newest monitor.keep of those
+  // stay.
+  RunDirectory SaveBeforeChange(Snapshot snapshot);
   void SaveGif(int64_t env_steps, std::string gif) {
     gif_mailbox_.Post({env_steps, std::move(gif)});
   }
@@ -50,7 +53,11 @@ class Saver {
 
  private:
   absl::Status Write(const Snapshot& snapshot);
-  absl::Status WriteBest();  // needs files_
+  RunDirectory BeforeChange(const Snapshot& snapshot) const;
+  void SetAside(const RunDirectory& directory, Snapshot snapshot);
+  // These two need files_.
+  absl::Status WriteUnwritten();
+  absl::Status WriteAside(const RunDirectory& directory, const Snapshot& snapshot) const;
   absl::Status WriteGif(int64_t env_steps, const std::string& gif) const;
   // Leaves the newest `keep` checkpoints.
   absl::Status WriteFiles(const Snapshot& snapshot, const RunDirectory& directory, int keep) const;
@@ -60,10 +67,11 @@ class Saver {
   const std::string device_;
   prometheus::Counter& saved_;
   prometheus::Counter& failed_;
-  mutable std::mutex files_;                // held while they are not of one moment
-  std::optional<Snapshot> unwritten_best_;  // guarded by files_
+  mutable std::mutex files_;            // held while they are not of one moment
+  std::map<Path, Snapshot> unwritten_;  // those set aside, by folder; guarded by files_
   Mailbox<Snapshot> mailbox_;
   Mailbox<Snapshot> best_mailbox_;
+  Mailbox<Snapshot> change_mailbox_;
   Mailbox<std::pair<int64_t, std::string>> gif_mailbox_;
 };
 

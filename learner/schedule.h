@@ -26,12 +26,18 @@ inline double CriticLearningRate(const v1::AlgorithmConfig& config) {
   return config.has_critic_learning_rate() ? config.critic_learning_rate() : config.learning_rate();
 }
 
+// A quantity that a response to a change has raised to `peak`, once only `stir` of that is left.
+inline double Stirred(double usual, double peak, double stir) {
+  return usual + stir * std::max(0.0, peak - usual);
+}
+
 // How much the weights of that many rounds are played with.
-inline float Exploration(const RunPlan& plan, int64_t rounds) {
+inline float Exploration(const RunPlan& plan, int64_t rounds, double stir = 0) {
   if (!Replays(plan.config.algorithm())) return 0;
   const v1::ExplorationConfig& config = plan.config.algorithm().exploration();
-  return static_cast<float>(std::lerp(config.start(), config.end(),
-                                      std::min(1.0, plan.ShareDone(rounds) / config.fraction())));
+  const double usual = std::lerp(config.start(), config.end(),
+                                 std::min(1.0, plan.ShareDone(rounds) / config.fraction()));
+  return static_cast<float>(Stirred(usual, plan.config.monitor().response().exploration(), stir));
 }
 
 }  // namespace troupe

@@ -2,14 +2,18 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <string>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
 
 namespace troupe {
 namespace {
+
+constexpr size_t kMaxEpisodeBytes = size_t{512} << 20;
 
 // A row for every round at first. Each time that the run has doubled in length the gap doubles too,
 // so the file stays small and the rows of different seeds still line up.
@@ -44,6 +48,7 @@ Scoreboard::Scoreboard(const RunPlan& plan, const RunDirectory& directory, const
       updating_(metrics.Counter("learner_updating_seconds_total", "Time in updates.")),
       csv_(directory.metrics()),
       evaluations_(directory.evaluations()),
+      episode_log_(directory.episodes(), kMaxEpisodeBytes),
       events_(directory, restored.rounds * plan.round_steps()),
       last_row_rounds_(restored.rounds),
       last_row_seconds_(restored.wall_seconds) {
@@ -75,6 +80,7 @@ void Scoreboard::Record(const Progress& progress, const RoundResult& result) {
     }
     measured_[i]->Set(value);
   }
+  if (plan_.config.monitor().record()) WriteEpisodes(progress.rounds, result.signals);
   const Scores scores = Show(progress);
   if (progress.rounds % RowInterval(progress.rounds) == 0 ||
       progress.rounds == plan_.total_rounds()) {
@@ -97,6 +103,7 @@ void Scoreboard::RecordEvaluation(const Progress& then, const Scores& scores) {
 void Scoreboard::Flush() {
   csv_.Flush();
   evaluations_.Flush();
+  episode_log_.Flush();
   events_.Flush();
 }
 
@@ -139,6 +146,22 @@ Scores Scoreboard::Show(const Progress& progress) {
   progress_.Set(env_steps / static_cast<double>(status.final_steps()));
 
   return scores;
+}
+
+void Scoreboard::WriteEpisodes(int64_t rounds, const v1::ReportRequest& signals) {
+  std::string header = "rounds,env_steps,episode,unsettled";
+  for (const v1::Signal& signal : signals.signals()) absl::StrAppend(&header, ",", signal.name());
+  std::string rows;
+  for (int i = 0; i < signals.episodes_size(); ++i) {
+    absl::StrAppend(&rows, rounds, ",", signals.env_steps(i), ",", signals.episodes(i),
+                    signals.unsettled() ? ",1" : ",0");
+    for (const v1::Signal& signal : signals.signals()) {
+      rows += ',';
+      if (!std::isnan(signal.values(i))) absl::StrAppendFormat(&rows, "%.9g", signal.values(i));
+    }
+    rows += '\n';
+  }
+  if (!rows.empty()) episode_log_.Append(header + "\n", std::move(rows));
 }
 
 void Scoreboard::WriteRow(const Progress& progress, const Scores& scores,

@@ -42,6 +42,7 @@ class Scoreboard {
   // Starts with the columns that say when, adds `figures`, and writes it all.
   void Log(const Progress& progress, const NamedValues& figures, CsvLog& csv,
            std::string_view tag_prefix);
+  void WriteEpisodes(int64_t rounds, const v1::ReportRequest& signals);
   void WriteRow(const Progress& progress, const Scores& scores,
                 absl::Span<const Measurement> measurements);
 
@@ -62,6 +63,7 @@ class Scoreboard {
 
   CsvLog csv_;
   CsvLog evaluations_;
+  GrowingFile episode_log_;
   EventLog events_;
   int64_t last_row_rounds_;
   double last_row_seconds_;

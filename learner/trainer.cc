@@ -23,14 +23,15 @@ Trainer::Trainer(const RunPlan& plan, Algorithm& algorithm, Rounds& rounds, Prog
       algorithm_(algorithm),
       rounds_(rounds),
       progress_(progress),
-      transitions_(plan.env, LearnerThreads(plan.config.learner())) {
+      transitions_(plan.env, LearnerThreads(plan.config.learner())),
+      witness_(plan, progress.episodes, progress.recent) {
   for (int i = 0; i < plan.config.policy_lag() + 2; ++i) {
     batches_.push_back(std::make_shared<Batch>(plan.env, algorithm.batch_memory()));
   }
 }
 
 absl::Status Trainer::Run(const std::function<bool()>& stop,
-                          const std::function<void(const RoundResult&)>& after_update) try {
+                          const std::function<void(RoundResult)>& after_update) try {
   const int lag = plan_.config.policy_lag();
   const double earlier_seconds = progress_.wall_seconds;
   Publish(progress_.rounds, progress_.rounds + lag);
@@ -45,24 +46,24 @@ absl::Status Trainer::Run(const std::function<bool()>& stop,
   const absl::Cleanup end_intake = [&] { leaving = true; };
 
   for (absl::Time idle_since = absl::Now();;) {
-    TROUPE_ASSIGN_OR_RETURN(const Intake intake, next.get());
+    TROUPE_ASSIGN_OR_RETURN(Intake intake, next.get());
     if (intake.batch == nullptr || stop()) return absl::OkStatus();
     const absl::Time start = absl::Now();
     updating_ = true;
     next = take_in(progress_.rounds + 1);
+    algorithm_.set_stir(Stir());
     TROUPE_ASSIGN_OR_RETURN(const std::vector<Measurement> measurements, intake.update());
     updating_ = false;
 
-    const Episodes& episodes = intake.batch->trajectory.episodes;
-    progress_.AddRound(episodes);
+    progress_.AddRound(intake.batch->trajectory.episodes);
     Publish(progress_.rounds + lag, progress_.rounds + lag);
     const absl::Time end = absl::Now();
 
     const absl::Time first_lease = rounds_.start_time().value_or(start);
     progress_.wall_seconds = earlier_seconds + absl::ToDoubleSeconds(end - first_lease);
-    after_update({episodes, measurements,
-                  start - std::max(first_lease, std::exchange(idle_since, end)), intake.preparing,
-                  end - start});
+    after_update({witness_.Complete(std::move(intake.testimony), algorithm_.critic_errors()),
+                  measurements, start - std::max(first_lease, std::exchange(idle_since, end)),
+                  intake.preparing, end - start});
   }
 } catch (const std::bad_alloc&) {
   return OutOfMemory("host");
@@ -72,7 +73,7 @@ void Trainer::Publish(int64_t first, int64_t last) {
   last = std::min(last, plan_.total_rounds() - 1);
   if (first > last) return;
   const std::shared_ptr<const Publication> publication = Publication::Of(
-      algorithm_.Policies(), progress_.rounds, Exploration(plan_, progress_.rounds));
+      algorithm_.Policies(), progress_.rounds, Exploration(plan_, progress_.rounds, Stir()));
   std::vector<int> slots(plan_.config.rollout().envs());
   std::iota(slots.begin(), slots.end(), 0);
   for (int64_t round = first; round <= last; ++round) {
@@ -80,6 +81,14 @@ void Trainer::Publish(int64_t first, int64_t last) {
     batch->trajectory.Reshape(plan_.config.rollout().length(), slots);
     rounds_.Open(round, publication, {batch, &batch->trajectory});
   }
+}
+
+double Trainer::Stir() const {
+  if (progress_.response_rounds == 0) return 0;
+  const int64_t steps = (progress_.rounds - progress_.response_rounds) * plan_.round_steps();
+  return std::max(
+      0.0, 1 - static_cast<double>(steps) /
+                   static_cast<double>(plan_.config.monitor().response().exploration_steps()));
 }
 
 absl::StatusOr<Trainer::Intake> Trainer::TakeIn(int64_t round, const std::function<bool()>& stop) {
@@ -91,8 +100,9 @@ absl::StatusOr<Trainer::Intake> Trainer::TakeIn(int64_t round, const std::functi
       Batch& batch = *batches_[round % batches_.size()];
       transitions_.Close(batch);
       batch.trajectory.DropAbandonedEpisodes();
+      Testimony testimony = witness_.Watch(batch, round);
       TROUPE_ASSIGN_OR_RETURN(Algorithm::Update update, algorithm_.Prepare(batch, round));
-      return Intake{&batch, std::move(update), absl::Now() - start};
+      return Intake{&batch, std::move(update), absl::Now() - start, std::move(testimony)};
     }
     if (updating_) waiting_since = absl::Now();
     if (absl::Now() - waiting_since < warn_after) continue;

@@ -15,12 +15,13 @@
 #include "learner/progress.h"
 #include "learner/rounds.h"
 #include "learner/transitions.h"
+#include "learner/witness.h"
 #include "play/run_plan.h"
 
 namespace troupe {
 
 struct RoundResult {
-  const Episodes& episodes;
+  v1::ReportRequest signals;  // as in Testimony
   absl::Span<const Measurement> measurements;
   absl::Duration waiting;  // for the actors, since the previous update
   absl::Duration
@@ -38,17 +39,20 @@ class Trainer {
   // Trains until the run is finished, or until `stop`, which is asked from another thread, says so.
   // `after_update` is called once `progress` counts the round.
   absl::Status Run(const std::function<bool()>& stop,
-                   const std::function<void(const RoundResult&)>& after_update);
+                   const std::function<void(RoundResult)>& after_update);
 
  private:
   struct Intake {
     const Batch* batch;  // null when training is to stop
     Algorithm::Update update;
     absl::Duration preparing;
+    Testimony testimony;
   };
 
   // Lets the rounds from `first` to `last` be played with the present weights.
   void Publish(int64_t first, int64_t last);
+  // What is left of the exploration that the last response added.
+  double Stir() const;
   absl::StatusOr<Intake> TakeIn(int64_t round, const std::function<bool()>& stop);
 
   const RunPlan& plan_;
@@ -59,6 +63,7 @@ class Trainer {
   // before those is needed to close the next.
   std::vector<std::shared_ptr<Batch>> batches_;
   Transitions transitions_;
+  Witness witness_;
   std::atomic<bool> updating_ = false;
 };
 

@@ -55,6 +55,9 @@ struct Batch {
     int64_t earlier_row;
   };
   std::vector<Carried> carried;
+
+  // Rows of decisions at which the monitor wants the critics' error.
+  std::vector<int32_t> probes;
 };
 
 // Every decision closes in exactly one batch, however many rounds later. Not thread-safe.

@@ -9,7 +9,7 @@
 #include "core/process.h"
 #include "core/rpc.h"
 #include "core/status.h"
-#include "monitor/watch.h"
+#include "monitor/desk.h"
 #include "troupe/v1/monitor.grpc.pb.h"
 
 namespace troupe {
@@ -17,14 +17,14 @@ namespace {
 
 class MonitorService : public v1::MonitorService::Service {
  public:
-  explicit MonitorService(Metrics& metrics) : watch_(metrics) {}
+  explicit MonitorService(Metrics& metrics) : desk_(metrics) {}
 
   grpc::Status Report(grpc::ServerContext* context, const v1::ReportRequest* request,
                       v1::ReportResponse* response) override {
     return ToGrpc([&]() -> absl::Status {
       TROUPE_RETURN_IF_ERROR(Authorize(*context, Role::kLearner));
       const std::scoped_lock lock(mutex_);
-      TROUPE_ASSIGN_OR_RETURN(*response, watch_.Report(*request));
+      TROUPE_ASSIGN_OR_RETURN(*response, desk_.Answer(*request));
       return absl::OkStatus();
     }());
   }
@@ -41,7 +41,7 @@ class MonitorService : public v1::MonitorService::Service {
  private:
   std::atomic<bool> finished_ = false;
   std::mutex mutex_;
-  Watch watch_;  // guarded by mutex_
+  Desk desk_;  // guarded by mutex_
 };
 
 }  // namespace

@@ -4,53 +4,41 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
+#include <optional>
 #include <vector>
 
 #include "absl/types/span.h"
-#include "core/random.h"
-#include "troupe/v1/config.pb.h"
+#include "monitor/detector.h"
 
 namespace troupe {
 
-// The greatest gap between the empirical distribution functions of two sorted samples.
+// The greatest gap between the empirical distribution functions of two sorted samples of one size.
 double KolmogorovSmirnov(absl::Span<const double> a, absl::Span<const double> b);
 
-// Tests a sliding window's newest values against as many drawn, without replacement, from the rest
-// of it. An alarm empties the window.
-class Kswin {
+class Ppr : public Detector {
  public:
-  // `window` must be at least twice `test_size`.
-  Kswin(double alpha, int window, int test_size, uint64_t seed);
+  // What KSWIN is given. The first two are the paper's ablations.
+  enum class Tested : uint8_t { kReturn, kAverage, kVariance };
 
-  // Whether this value raises an alarm.
-  bool Observe(double value);
+  Ppr(const v1::PprConfig& config, Tested tested, v1::PprState& state);
+
+  bool Observe(const Sample& sample) override;
+  void Restart() override;
+  double threshold() const override { return threshold_; }
 
  private:
-  double threshold_;
-  int window_size_;
-  int test_size_;
-  RandomStream random_;
-  std::deque<double> window_;
-  std::vector<double> samples_;  // reused
-};
+  // Nothing while the moving average fills.
+  std::optional<double> Transform(double episode_return);
+  // Tests a sliding window's newest values against as many drawn, without replacement, from the
+  // rest of it. An alarm empties the window.
+  bool Kswin(double value);
 
-class Ppr {
- public:
-  explicit Ppr(const v1::PprConfig& config, uint64_t seed = 0);
-
-  // Whether this episode's return raises an alarm.
-  bool Observe(double episode_return);
-
-  // The newest value that KSWIN was given.
-  double variance() const { return variance_; }
-
- private:
-  int smoothing_;
+  Tested tested_;
   double beta_;
-  std::deque<double> recent_;
-  double variance_ = 0;
-  Kswin kswin_;
+  int test_size_;
+  double threshold_;
+  v1::PprState& state_;
+  std::vector<double> samples_;  // reused
 };
 
 }  // namespace troupe

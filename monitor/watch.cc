@@ -2,86 +2,120 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
+#include "core/monitor_settings.h"
 #include "core/settings.h"
+#include "core/sha256.h"
 #include "core/status.h"
 
 namespace troupe {
+namespace {
 
-Watch::Watch(Metrics& metrics)
-    : values_(
-          metrics.Counters("monitor_values_total", "Values that a signal's detectors have seen.")),
-      alarms_(metrics.Counters("monitor_alarms_total", "Alarms that a detector has raised.")),
-      variance_(metrics.Gauges("monitor_ppr_variance",
-                               "PPR's moving variance of the smoothed signal.")) {}
-
-absl::StatusOr<v1::ReportResponse> Watch::Report(const v1::ReportRequest& request) {
-  TROUPE_RETURN_IF_ERROR(Check(request));
-  if (request.incarnation() == incarnation_ && request.round() <= round_) {
-    return request.round() == round_ ? last_response_ : v1::ReportResponse();
-  }
-  if (request.run() != run_) StartRun(request.run());
-  incarnation_ = request.incarnation();
-  round_ = request.round();
-  if (SettingsToJson(request.config()) != SettingsToJson(config_)) {
-    config_ = request.config();
-    for (auto& [signal, stream] : streams_) stream.detector = Ppr(config_.ppr());
-  }
-
-  last_response_.Clear();
-  for (const v1::Signal& signal : request.signals()) {
-    Stream& stream = StreamOf(signal.name());
-    for (int i = 0; i < signal.values_size(); ++i) {
-      if (!stream.detector.Observe(signal.values(i))) continue;
-      stream.alarms.Increment();
-      v1::Alarm& alarm = *last_response_.add_alarms();
-      alarm.set_signal(signal.name());
-      alarm.set_detector("ppr");
-      alarm.set_index(i);
-    }
-    stream.values.Increment(signal.values_size());
-    stream.variance.Set(stream.detector.variance());
-  }
-  return last_response_;
+Sample SampleOf(const v1::ReportRequest& report, const v1::Signal& signal, int index) {
+  return {signal.values(index), report.episodes(index), report.env_steps(index)};
 }
 
-absl::Status Watch::Check(const v1::ReportRequest& request) const {
+}  // namespace
+
+absl::Status Watch::Check(const v1::ReportRequest& report) {
   v1::MonitorConfig checked;
-  TROUPE_RETURN_IF_ERROR(BindSettings(SettingsToJson(request.config()), "monitor", {&checked}));
-  if (checked.ppr().window() < 2 * checked.ppr().test_size()) {
-    return InvalidArgument("PPR's window must be at least twice its test size");
-  }
-  size_t signals = streams_.size();
-  for (const v1::Signal& signal : request.signals()) {
-    if (!streams_.contains(signal.name()) &&
-        (++signals > kMaxSignals || signal.name().size() > 256)) {
+  TROUPE_RETURN_IF_ERROR(BindSettings(SettingsToJson(report.config()), "monitor", {&checked}));
+  TROUPE_RETURN_IF_ERROR(CheckMonitor(checked, "monitor"));
+  if (report.env_steps_size() != report.episodes_size())
+    return InvalidArgument("not every episode has its env steps");
+  for (const v1::Signal& signal : report.signals()) {
+    if (report.signals_size() > kMaxSignals || signal.name().size() > 256)
       return InvalidArgument("past the limit of ", kMaxSignals, " signals with names of 256 bytes");
-    }
-    if (!std::ranges::all_of(signal.values(), [](float value) { return std::isfinite(value); })) {
-      return InvalidArgument(signal.name(), " has a value that is not finite");
-    }
+    if (signal.values_size() != report.episodes_size())
+      return InvalidArgument(signal.name(), " does not have a value for each episode");
+    if (std::ranges::any_of(signal.values(), [](float value) { return std::isinf(value); }))
+      return InvalidArgument(signal.name(), " has an infinite value");
   }
   return absl::OkStatus();
 }
 
-void Watch::StartRun(const std::string& run) {
-  for (const auto& [signal, stream] : std::exchange(streams_, {})) {
-    values_.Remove(&stream.values);
-    alarms_.Remove(&stream.alarms);
-    variance_.Remove(&stream.variance);
+Watch::Watch(v1::MonitorConfig config, const std::string& state) : config_(std::move(config)) {
+  std::set<int> beside(config_.beside().begin(), config_.beside().end());
+  beside.erase(config_.detector());
+  config_.mutable_beside()->Assign(beside.begin(), beside.end());
+  const Json all = SettingsToJson(config_);
+  const std::string settings =
+      Sha256(ToText({all["detector"], all["signals"], all["beside"], all["cusum"], all["ppr"]}));
+  if (!state_.ParseFromString(state) || state_.settings() != settings) state_.Clear();
+  state_.set_settings(settings);
+}
+
+v1::ReportResponse Watch::Observe(const v1::ReportRequest& report, absl::Time now) {
+  v1::ReportResponse response;
+  std::vector<std::pair<const v1::Signal*, Stream*>> watched;
+  for (const v1::Signal& signal : report.signals()) {
+    Stream& stream = StreamOf(signal.name());
+    for (int d = 0; d < std::ssize(stream.beside); ++d) {
+      Detector& detector = *stream.beside[d];
+      for (int i = 0; i < signal.values_size(); ++i) {
+        if (const Sample sample = SampleOf(report, signal, i);
+            !std::isnan(sample.value) && detector.Observe(sample))
+          *response.add_alarms() = AlarmOf(detector, config_.beside(d), signal.name(), sample);
+      }
+      detector.EndRound();
+    }
+    if (stream.detector == nullptr) continue;
+    if (report.unsettled() && KindOf(signal.name()) != v1::SIGNAL_KIND_OBSERVATION) {
+      stream.detector->Restart();
+    } else {
+      watched.emplace_back(&signal, &stream);
+    }
   }
-  run_ = run;
+
+  for (int i = 0; i < report.episodes_size(); ++i) {
+    for (const auto& [signal, stream] : watched) {
+      const Sample sample = SampleOf(report, *signal, i);
+      if (std::isnan(sample.value) || !stream->detector->Observe(sample)) continue;
+      *stream->state->mutable_last_change() = *response.add_changes() =
+          AlarmOf(*stream->detector, config_.detector(), signal->name(), sample);
+      stream->state->set_last_change_unix_seconds(absl::ToUnixSeconds(now));
+      for (const auto& other : watched) other.second->detector->Restart();
+      break;
+    }
+  }
+
+  int64_t quiet = report.episodes().empty() ? 0 : *report.env_steps().rbegin() + 1;
+  for (const auto& [signal, stream] : watched) {
+    stream->detector->EndRound();
+    quiet = std::min(quiet, stream->detector->SuspectEnvSteps().value_or(quiet));
+  }
+  response.set_quiet_env_steps(quiet);
+  return response;
 }
 
 Watch::Stream& Watch::StreamOf(const std::string& signal) {
-  if (const auto found = streams_.find(signal); found != streams_.end()) return found->second;
-  const Stream stream{
-      .detector = Ppr(config_.ppr()),
-      .values = values_.Add({{"run", run_}, {"signal", signal}}),
-      .alarms = alarms_.Add({{"run", run_}, {"signal", signal}, {"detector", "ppr"}}),
-      .variance = variance_.Add({{"run", run_}, {"signal", signal}})};
-  return streams_.emplace(signal, stream).first->second;
+  Stream& stream = streams_[signal];
+  if (stream.state != nullptr) return stream;
+  stream.state = &(*state_.mutable_signals())[signal];
+  const auto make = [&](v1::DetectorName name, v1::DetectorState* state) {
+    return MakeDetector(name, config_, DirectionOf(signal), *state);
+  };
+  if (Watches(config_, KindOf(signal)))
+    stream.detector = make(config_.detector(), stream.state->mutable_detector());
+  if (KindOf(signal) != v1::SIGNAL_KIND_RETURN) return stream;
+  for (int d = 0; d < config_.beside_size(); ++d) {
+    if (d == stream.state->beside_size()) stream.state->add_beside();
+    stream.beside.push_back(make(config_.beside(d), stream.state->mutable_beside(d)));
+  }
+  return stream;
+}
+
+Direction DirectionOf(std::string_view signal) {
+  switch (KindOf(signal)) {
+    case v1::SIGNAL_KIND_OBSERVATION:
+      return Direction::kEither;
+    case v1::SIGNAL_KIND_CRITIC_ERROR:
+      return Direction::kRise;
+    default:
+      return Direction::kFall;
+  }
 }
 
 }  // namespace troupe

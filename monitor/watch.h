@@ -1,49 +1,57 @@
-// The monitor's logic: a detector for each signal that the learner reports.
+// The monitor's logic: detectors on each of a run's signals.
 #pragma once
 
+#include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
+#include <string_view>
+#include <vector>
 
-#include "absl/status/statusor.h"
-#include "core/metrics.h"
-#include "monitor/ppr.h"
-#include "troupe/v1/monitor.pb.h"
+#include "absl/status/status.h"
+#include "absl/time/time.h"
+#include "monitor/detector.h"
 
 namespace troupe {
 
-// Detectors carry on through a learner's restart. Not thread-safe.
+// One change is one alarm: when any signal's main detector raises it, they all start again. Not
+// thread-safe.
 class Watch {
  public:
-  static constexpr int kMaxSignals = 4096;
+  static constexpr int kMaxSignals = 16384;
 
-  // `metrics` must outlive the watch.
-  explicit Watch(Metrics& metrics);
-
-  // A report that is refused changes nothing. The last one, sent again, gets the same answer.
-  absl::StatusOr<v1::ReportResponse> Report(const v1::ReportRequest& request);
-
- private:
+  // The detectors of one signal.
   struct Stream {
-    Ppr detector;
-    prometheus::Counter& values;
-    prometheus::Counter& alarms;
-    prometheus::Gauge& variance;
+    v1::SignalState* state = nullptr;
+    std::unique_ptr<Detector> detector;  // null if the signal's kind is not watched
+    std::vector<std::unique_ptr<Detector>> beside;
   };
 
-  absl::Status Check(const v1::ReportRequest& request) const;
-  void StartRun(const std::string& run);
+  // Fails unless a watch could take it.
+  static absl::Status Check(const v1::ReportRequest& report);
+
+  // Goes on from `state`, unless that is damaged or is of other settings. `config` must have passed
+  // CheckMonitor.
+  Watch(v1::MonitorConfig config, const std::string& state);
+
+  // Of one round, in whose report only `unsettled`, the episodes and the signals matter. Gives no
+  // state.
+  v1::ReportResponse Observe(const v1::ReportRequest& report, absl::Time now);
+
+  std::string state() const { return state_.SerializeAsString(); }
+  const v1::MonitorConfig& config() const { return config_; }
+  // By signal.
+  const std::map<std::string, Stream>& streams() const { return streams_; }
+
+ private:
   Stream& StreamOf(const std::string& signal);
 
-  prometheus::Family<prometheus::Counter>& values_;
-  prometheus::Family<prometheus::Counter>& alarms_;
-  prometheus::Family<prometheus::Gauge>& variance_;
-
-  std::string run_;
   v1::MonitorConfig config_;
+  v1::WatchState state_;
   std::map<std::string, Stream> streams_;
-  uint64_t incarnation_ = 0;
-  int64_t round_ = -1;
-  v1::ReportResponse last_response_;
 };
+
+// In which a change would show in a signal of that name. Returns, and anything unknown, fall.
+Direction DirectionOf(std::string_view signal);
 
 }  // namespace troupe

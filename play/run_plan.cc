@@ -1,11 +1,12 @@
 #include "play/run_plan.h"
 
 #include <algorithm>
-#include <cmath>
 #include <memory>
 #include <utility>
 
+#include "absl/strings/str_replace.h"
 #include "core/document.h"
+#include "core/monitor_settings.h"
 #include "core/setting_error.h"
 #include "core/settings.h"
 #include "core/status.h"
@@ -18,6 +19,7 @@
 #include "play/film.h"
 #include "play/replay_size.h"
 #include "play/scores.h"
+#include "play/stages.h"
 
 namespace troupe {
 namespace {
@@ -79,6 +81,7 @@ std::vector<Condition> Conditions(const RunPlan& plan, const v1::Config& given) 
     return Condition{"evaluation", name, set, evaluation.interval_steps() > 0,
                      "evaluation.interval_steps is above 0"};
   };
+  const v1::ResponseConfig& response = given.monitor().response();
   const bool has_grid =
       plan.env.state.grid.size() > 0 || std::ranges::any_of(plan.env.groups, [](const auto& group) {
         return group.observation.grid.size() > 0;
@@ -120,6 +123,15 @@ std::vector<Condition> Conditions(const RunPlan& plan, const v1::Config& given) 
        "the environment has a global state apart from its observations"},
       {"algorithm", "entropy_schedule", algorithm.has_entropy_schedule(),
        algorithm.entropy_weight() > 0, "entropy_weight is above 0"},
+      {"monitor.response", "drop_replay", response.has_drop_replay(), Replays(algorithm),
+       "the algorithm has a replay"},
+      {"monitor.response", "exploration", response.has_exploration(), Replays(algorithm),
+       "the algorithm has a replay"},
+      {"monitor.response", "entropy_weight", response.has_entropy_weight(), !Replays(algorithm),
+       "the algorithm is mappo, ippo or coma"},
+      {"monitor.response", "exploration_steps", response.has_exploration_steps(),
+       response.exploration() > 0 || response.entropy_weight() > 0,
+       "the response has an exploration or an entropy_weight"},
   };
 }
 
@@ -129,19 +141,7 @@ absl::Status CheckCombinations(const RunPlan& plan, const v1::Config& given) {
     const std::string key = JoinKey(condition.section, condition.name);
     return SettingError(key, key, " has no effect unless ", condition.unless, "; remove it");
   }
-  const v1::PprConfig& ppr = plan.config.monitor().ppr();
-  if (ppr.window() < 2 * ppr.test_size()) {
-    return SettingError("monitor.ppr",
-                        "monitor.ppr.window must be at least twice test_size, which is ",
-                        ppr.test_size());
-  }
-  if (-std::log(ppr.alpha()) >= ppr.test_size()) {
-    return SettingError(
-        "monitor.ppr",
-        "PPR could never raise an alarm; raise monitor.ppr.test_size, or raise alpha above ",
-        std::exp(-ppr.test_size()));
-  }
-  return absl::OkStatus();
+  return CheckMonitor(plan.config.monitor(), "monitor");
 }
 
 absl::Status CheckEvaluation(const RunPlan& plan) {
@@ -194,13 +194,15 @@ absl::StatusOr<EnvSpec> DescribeHere(v1::EnvConfig& config) {
     config.set_directory((config.has_directory() ? here / config.directory() : here).string());
   }
   TROUPE_ASSIGN_OR_RETURN(const std::unique_ptr<Environment> env, MakeEnvironment(config));
+  TROUPE_RETURN_IF_ERROR(CheckStages(config, env->spec()));
   return env->spec();
 }
 
 std::string RunPlan::ResolvedYaml() const {
   Json settings = SettingsToJson(config);
   for (const Condition& condition : Conditions(*this, config)) {
-    if (!condition.holds) settings[condition.section].erase(condition.name);
+    const Json::json_pointer section("/" + absl::StrReplaceAll(condition.section, {{".", "/"}}));
+    if (!condition.holds) settings[section].erase(condition.name);
   }
   return ToYaml(settings);
 }

@@ -5,6 +5,7 @@
 #include "core/spec_json.h"
 #include "core/status.h"
 #include "envs/registry.h"
+#include "play/stages.h"
 
 namespace troupe {
 namespace {
@@ -36,6 +37,27 @@ absl::StatusOr<RunPlan> LoadStoredPlan(const RunDirectory& directory,
     return spec;
   };
   return LoadRunPlan(directory.config(), overrides, describe);
+}
+
+absl::StatusOr<int> StageOfRun(const RunDirectory& directory, const v1::Config& config) {
+  if (config.env().changes().empty()) return 0;
+  Json summary = ReadJson(directory.summary());
+  if (!summary.is_object() || !summary["env_steps"].is_number_unsigned())
+    return absl::DataLossError(directory.summary().string() +
+                               " does not say which of env.changes had been made");
+  return StageOfWeights(config, summary["env_steps"].get<int64_t>() / config.rollout().envs() /
+                                    config.rollout().length());
+}
+
+absl::StatusOr<RunPlan> LoadPlanOfWeights(const RunDirectory& directory,
+                                          std::vector<std::string> overrides) {
+  TROUPE_ASSIGN_OR_RETURN(const RunPlan plan, LoadStoredPlan(directory));
+  if (plan.config.env().changes_size() > 0) {
+    TROUPE_ASSIGN_OR_RETURN(const int stage, StageOfRun(directory, plan.config));
+    overrides.insert(overrides.begin(), {"env.params=" + AtStage(plan.config.env(), stage).params(),
+                                         "env.changes=[]"});
+  }
+  return overrides.empty() ? plan : LoadStoredPlan(directory, overrides);
 }
 
 bool SaysFinished(const Json& summary, int64_t total_steps) {

@@ -20,6 +20,14 @@ absl::Status StorePlan(const RunPlan& plan, const RunDirectory& directory);
 absl::StatusOr<RunPlan> LoadStoredPlan(const RunDirectory& directory,
                                        absl::Span<const std::string> overrides = {});
 
+// The stage of play/stages.h in which its weights were last trained. `config` may be other than its
+// own.
+absl::StatusOr<int> StageOfRun(const RunDirectory& directory, const v1::Config& config);
+
+// LoadStoredPlan, with the environment's parameters as they were when the weights were saved.
+absl::StatusOr<RunPlan> LoadPlanOfWeights(const RunDirectory& directory,
+                                          std::vector<std::string> overrides = {});
+
 // `summary` is what summary.json held, which may be anything, and may be from before `total_steps`
 // was raised.
 bool SaysFinished(const Json& summary, int64_t total_steps = 0);

@@ -74,7 +74,8 @@ class Page:
         rules = option(field, "setting")
         if field["type"] == "TYPE_ENUM":
             enum = self.types[field["typeName"]]
-            return ", ".join(f"`{choice(enum, value['name'])}`" for value in enum["value"][1:])
+            choices = ", ".join(f"`{choice(enum, value['name'])}`" for value in enum["value"][1:])
+            return f"A list of {choices}" if "maxItems" in rules else choices
         if "min" in rules and "max" in rules:
             text = f"{number(rules['min'])} to {number(rules['max'])}"
         else:

@@ -1,7 +1,7 @@
 troupe_library(
   results
-  SOURCES comparison.cc curve.cc export.cc onnx_graph.cc onnx_policy.cc report.cc report_files.cc
-          run_record.cc statistics.cc
+  SOURCES changes.cc comparison.cc curve.cc export.cc onnx_graph.cc onnx_policy.cc report.cc 
+          report_files.cc run_record.cc series.cc sheet.cc statistics.cc
   USES troupe_play)
 
 troupe_embed(troupe_results report_html.h kReportHtml page/report.html)

@@ -38,7 +38,7 @@ Json PlainLayout(const AgentGroup& group) {
 
 absl::StatusOr<Json> ExportRun(const RunDirectory& run, const Path& output) {
   TROUPE_ASSIGN_OR_RETURN(const StoredWeights weights, LoadStoredWeights(run));
-  TROUPE_ASSIGN_OR_RETURN(const RunPlan plan, LoadStoredPlan(run));
+  TROUPE_ASSIGN_OR_RETURN(const RunPlan plan, LoadPlanOfWeights(run));
   TROUPE_ASSIGN_OR_RETURN(const LineUp line_up, SeatByName(plan.env, weights.policies));
   const Json earlier = ReadJson(output / kManifest);
   if (std::error_code error; Exists(output) && !std::filesystem::is_empty(output, error) &&

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "core/change.h"
 #include "results/statistics.h"
 
 namespace troupe {
@@ -89,6 +90,21 @@ Scale ScaleOf(const ComparedTask& task, const Scoring& scoring) {
   return scoring.lower_is_better ? Scale{high, low} : Scale{low, high};
 }
 
+// The newest of a run's changes, each with its words and the time at which it began.
+Json MarksOf(const RunRecord& run, const Curve& curve) {
+  constexpr size_t kMostMarks = 100;
+  const Curve clock = {curve.env_steps, curve.wall_seconds, curve.wall_seconds};
+  Json marks = Json::array();
+  for (size_t i = run.changes.size() - std::min(run.changes.size(), kMostMarks);
+       i < run.changes.size(); ++i) {
+    Json mark = run.changes[i];
+    mark["onset_wall_seconds"] = clock.At(&Curve::env_steps, mark["onset_env_steps"].get<double>());
+    mark["description"] = DescribeShift(mark);
+    marks.push_back(std::move(mark));
+  }
+  return marks;
+}
+
 Json OnOneTask(const ComparedTask& task, const Variant& variant, Scale scale) {
   Json settings = Json::object();
   const FlatSettings& own = variant.runs.front().settings;
@@ -106,7 +122,8 @@ Json OnOneTask(const ComparedTask& task, const Variant& variant, Scale scale) {
                     {"finished", run.finished},
                     {"env_steps", std::llround(curve.env_steps.back())},
                     {"wall_seconds", curve.wall_seconds.back()},
-                    {"score", curve.values.back()}});
+                    {"score", curve.values.back()},
+                    {"changes", MarksOf(run, curve)}});
   }
   return {{"label", variant.label},
           {"run_count", runs.size()},

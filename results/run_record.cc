@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <set>
 
+#include "core/monitor_settings.h"
 #include "core/run_directory.h"
 #include "core/setting_error.h"
 #include "core/settings.h"
 #include "core/status.h"
+#include "envs/registry.h"
 #include "play/stored_run.h"
+#include "results/changes.h"
 
 namespace troupe {
 namespace {
@@ -52,7 +55,7 @@ bool BearsOnCurves(std::string_view key) {
       key == "env.masks")
     return true;
   return key != "seed" && key != "algorithm.name" && key != "algorithm.replay.save" &&
-         std::ranges::none_of(std::array{"env.", "evaluation.", "checkpoint.", "monitor."},
+         std::ranges::none_of(std::array{"env.", "evaluation.", "checkpoint."},
                               [&](const char* section) { return key.starts_with(section); });
 }
 
@@ -75,19 +78,28 @@ absl::StatusOr<RunRecord> ReadRunRecord(const Path& run, std::string_view metric
   const RunDirectory directory(run);
   TROUPE_RETURN_IF_ERROR(directory.CheckIsRun());
   // Through the schema, so that a run from an earlier release has the settings that came later.
-  TROUPE_ASSIGN_OR_RETURN(const v1::Config config, ReadConfig(directory.config()));
+  TROUPE_ASSIGN_OR_RETURN(v1::Config config, ReadConfig(directory.config()));
+  *config.mutable_monitor() = BearingOnTraining(config.monitor());
   Json settings = SettingsToJson(config);
 
   RunRecord record{.name = Tidy(run),
                    .seed = config.seed(),
                    .env = config.env().name(),
                    .algorithm = settings["algorithm"]["name"]};
+  if (FamilyOf(record.env) == nullptr) {
+    if (const MadeEnvironment env = MakeEnvironment(config.env()); env.ok())
+      settings["env"]["params"] = Json::parse((*env)->spec().params);
+  }
   Flatten("", settings["env"]["params"], record.params);
+  if (config.env().changes_size() > 0)
+    Flatten("changes", settings["env"]["changes"], record.params);
+  if (!Responds(config.monitor())) settings.erase("monitor");
   Flatten("", settings, record.settings);
   std::erase_if(record.settings, [](const auto& entry) { return !BearsOnCurves(entry.first); });
 
   if (const Json spec = ReadJson(directory.env_spec()); spec.contains("version"))
     record.env_version = ToText(spec["version"]);
+  TROUPE_ASSIGN_OR_RETURN(record.changes, ReadChanges(directory));
   const Json summary = ReadJson(directory.summary());
   record.finished = SaysFinished(summary, config.total_steps());
   // Its total_steps may have been lowered since, to less than it had already had.

@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "core/files.h"
+#include "core/json.h"
 #include "results/curve.h"
 
 namespace troupe {
@@ -23,6 +24,7 @@ struct RunRecord {
   std::string algorithm;
   FlatSettings settings;  // all the others that bear on its curves
   bool finished = false;
+  Json changes;  // as from ReadChanges
   Curve training;
   Curve evaluation;  // empty unless it was evaluated from its start to its end
 };
@@ -31,7 +33,7 @@ struct RunRecord {
 // an error.
 absl::StatusOr<std::vector<Path>> FindRuns(absl::Span<const Path> places);
 
-// `metric` is a column of its logs. Runs no environment.
+// `metric` is a column of its logs. Runs none of the user's code.
 absl::StatusOr<RunRecord> ReadRunRecord(const Path& run, std::string_view metric);
 
 }  // namespace troupe

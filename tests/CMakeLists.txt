@@ -6,15 +6,15 @@ troupe_library(test_support SOURCES support/games.cc USES troupe_learning GTest:
 # Two programs, because LibTorch and gRPC do not mix, and most tests should start at once.
 add_executable(
   unit-tests
-  core/config_test.cc core/spec_test.cc core/storage_test.cc core/wire_test.cc
+  core/config_test.cc core/crypto_lifetime_test.cc core/spec_test.cc core/storage_test.cc core/wire_test.cc
   envs/conformance_test.cc envs/rewards_test.cc
   learner/checkpoint_test.cc learner/evaluations_test.cc learner/reception_test.cc learner/replay_test.cc
-  learner/roster_test.cc learner/rounds_test.cc
+  learner/responder_test.cc learner/roster_test.cc learner/rounds_test.cc
   learner/service_test.cc learner/slot_assignment_test.cc learner/threads_test.cc
-  learner/trainer_test.cc learner/transitions_test.cc
-  monitor/ppr_test.cc
+  learner/trainer_test.cc learner/transitions_test.cc learner/witness_test.cc
+  monitor/cusum_test.cc monitor/desk_test.cc monitor/ppr_test.cc
   nn/categorical_test.cc
-  play/rollout_test.cc)
+  play/rollout_test.cc play/stages_test.cc)
 target_link_libraries(unit-tests PRIVATE troupe_learner_service troupe_monitor troupe_test_support GTest::gmock_main)
 
 add_library(rendezvous MODULE ../examples/plugin/rendezvous.cc)

@@ -29,6 +29,7 @@ dependencies:
       - psutil==7.*
       - pytest==9.*
       - pyyaml==6.*
+      - river==0.28.*
       - rliable==1.2.0
       - ruff==0.15.*
       - safetensors==0.*

@@ -4,6 +4,7 @@ Run it after a change: $(scripts/toolchain tests)/bin/python deploy/grafana/dash
 """
 
 import itertools
+import json
 from pathlib import Path
 
 from grafana_foundation_sdk.builders import common, dashboard, prometheus, stat, timeseries
@@ -167,17 +168,30 @@ def bottleneck() -> list[timeseries.Panel]:
 
 
 def changes() -> list[timeseries.Panel]:
-    alarms = f"sum by (run, signal) ({rate(f'troupe_monitor_alarms_total{{{RUN}}}')})"
-    episodes = f"sum by (run, signal) ({rate(f'troupe_monitor_values_total{{{RUN}}}')})"
+    alarms = rate(f'troupe_monitor_alarms_total{{{RUN}, detector="ppr"}}')
+    episodes = rate(f"troupe_monitor_values_total{{{RUN}}}")
     return [
         chart(
-            "Alarms in 1,000 episodes",
+            "Evidence of a change",
+            "At 100% the alert is raised, and each signal is learnt anew.",
+            {"{{signal}}": f"troupe_monitor_evidence_ratio{{{RUN}}}"},
+            "percentunit",
+            span=12,
+        ),
+        chart(
+            "Size of the last change",
+            "In standard deviations. The run's changes.csv has the rest.",
+            {"{{signal}}": f"troupe_monitor_change_deviations{{{RUN}}}"},
+            span=12,
+        ),
+        chart(
+            "PPR's alarms in 1,000 episodes",
             "Pure noise gives about 0.5.",
-            {"{{signal}}": f"1000 * {alarms} / {episodes}"},
+            {"{{signal}}": f"1000 * {alarms} / on (run, signal) {episodes}"},
         ),
         chart(
             "PPR's variance",
-            "The moving variance of the smoothed return, which the detector tests.",
+            "The moving variance of the smoothed return, which PPR tests.",
             {"{{signal}}": f"troupe_monitor_ppr_variance{{{RUN}}}"},
         ),
         chart(
@@ -210,7 +224,7 @@ def render() -> str:
         .all_value(".*")
         .current(model.VariableOption(selected=True, text="All", value="$__all"))
     )
-    change_points = f'ALERTS{{alertname="TroupeChangePoint", alertstate="firing", {RUN}}}'
+    change_points = f"1000 * troupe_monitor_change_timestamp_seconds{{{RUN}}}"
     alarms = f"increase(troupe_monitor_alarms_total{{{RUN}}}[1m]) > 0"
     board = (
         dashboard.Dashboard("Troupe")
@@ -233,7 +247,10 @@ def render() -> str:
         board.with_row(dashboard.Row(question).id(next(ids)))
         for panel in panels:
             board.with_panel(panel.id(next(ids)))
-    return JSONEncoder(sort_keys=True, indent=1).encode(board.build()) + "\n"
+    built = json.loads(JSONEncoder().encode(board.build()))
+    # These belong to the Prometheus plug-in, and so are not in the schema.
+    built["annotations"]["list"][0] |= {"useValueForTime": True, "titleFormat": "{{signal}}"}
+    return json.dumps(built, sort_keys=True, indent=1) + "\n"
 
 
 if __name__ == "__main__":

@@ -5,18 +5,17 @@ groups:
       - record: troupe:progress
         expr: max(troupe_learner_progress_ratio) or last_over_time(troupe:progress[1d])
 
-      # PPR raises an alarm about once in 2,000 episodes of pure noise, and twice as often on
-      # heavy-tailed returns. This fires when there are more than chance would give at one in 500,
-      # which in a slow run is a single one.
-      - record: troupe:chance_alarms:2m
-        expr: increase(troupe_monitor_values_total[2m]) / 500
+      # From the change's own time, so that a monitor's restart neither raises it nor ends it.
       - alert: TroupeChangePoint
         expr: >
-          sum by (run, signal) (increase(troupe_monitor_alarms_total[2m]))
-          > on (run, signal) (troupe:chance_alarms:2m + 3 * sqrt(troupe:chance_alarms:2m))
-        labels: {severity: info}
+          max by (run, signal) (last_over_time(troupe_monitor_change_deviations[10m]))
+          and max by (run, signal) (max_over_time(troupe_monitor_change_timestamp_seconds[10m])) > time() - 600
+        labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.signal }} of {{ $labels.run }} has changed."
+          summary: >-
+            {{ $labels.signal }} of {{ $labels.run }} has moved by {{ $value | printf "%.3g" }} standard deviations
+            {{- with printf "last_over_time(troupe_monitor_change_onset_env_steps{run=%q, signal=%q}[10m])" $labels.run $labels.signal | query -}}
+            , from step {{ . | first | value | printf "%.0f" }}{{ end }}. See the run's changes.csv.
 
       - alert: TroupeStalled
         # A learner that keeps crashing back to one checkpoint is stalled too.

@@ -17,8 +17,9 @@ class ParticleEnv : public Environment {
  public:
   ParticleEnv(EnvSpec spec, const v1::MpeParams& params, std::unique_ptr<Scenario> scenario)
       : scenario_(std::move(scenario)),
-        world_(scenario_->setup()),
+        world_(scenario_->setup(), params.damping()),
         max_cycles_(params.max_cycles()),
+        mirrored_(params.mirrored()),
         spec_(std::move(spec)) {
     spec_.version = "1";
     spec_.metrics = world_.setup().metrics;
@@ -98,7 +99,7 @@ class ParticleEnv : public Environment {
 
   // Found by observing, so that a scenario states its layout only once.
   int ObservationSize(int agent) const {
-    World sample(world_.setup());
+    World sample(world_.setup(), /*damping=*/0);
     sample.Resize(1);
     const Scene scene = sample.scene(0);
     std::vector<float> values(8 * (scene.position.size() + scene.landmark.size()) + 32);
@@ -120,6 +121,7 @@ class ParticleEnv : public Environment {
         } else {
           ObeyDiscrete(team, actions.Row<int32_t>(lane)[member], lane, agent);
         }
+        if (mirrored_) thrust_[agent].x = -thrust_[agent].x;
       }
     }
   }
@@ -164,6 +166,7 @@ class ParticleEnv : public Environment {
   std::unique_ptr<Scenario> scenario_;
   World world_;
   int max_cycles_;
+  bool mirrored_;
   EnvSpec spec_;
   // Of the lane being stepped.
   std::vector<Vec2> thrust_;

@@ -12,7 +12,7 @@ namespace troupe::mpe {
 namespace {
 
 constexpr double kTimeStep = 0.1;
-constexpr double kDamping = 0.25;
+
 constexpr double kStiffness = 100;
 
 // Discs whose surfaces are further apart than this push with a force below 1e-18.
@@ -20,7 +20,7 @@ constexpr double kNegligibleGap = 40 * kContactSoftness;
 
 }  // namespace
 
-World::World(Setup setup) : setup_(std::move(setup)) {
+World::World(Setup setup, double damping) : setup_(std::move(setup)), damping_(damping) {
   for (const Team& team : setup_.teams) team_.insert(team_.end(), team.size, &team);
   agents_ = std::ssize(team_);
   entities_ = agents_ + setup_.landmarks;
@@ -94,7 +94,7 @@ void World::Advance(int lane, absl::Span<const Vec2> thrust) {
     // Position first, so an action moves its agent only on the following step.
     idle_position_[agent] = position[agent] + coasting[agent].Within(team.max_speed) * kTimeStep;
     position[agent] = position[agent] + velocity[agent] * kTimeStep;
-    coasting[agent] = velocity[agent] * (1 - kDamping) + contact_[agent] * kTimeStep;
+    coasting[agent] = velocity[agent] * (1 - damping_) + contact_[agent] * kTimeStep;
     velocity[agent] =
         (coasting[agent] + thrust[agent] * (team.acceleration * kTimeStep)).Within(team.max_speed);
   }

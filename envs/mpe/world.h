@@ -13,7 +13,8 @@ namespace troupe::mpe {
 // Entities are the agents and then the landmarks.
 class World {
  public:
-  explicit World(Setup setup);
+  // `damping` is the share of its velocity that an agent loses in a step.
+  World(Setup setup, double damping);
   World(const World&) = delete;
   World& operator=(const World&) = delete;
   ~World() = default;
@@ -51,6 +52,7 @@ class World {
   };
 
   Setup setup_;
+  double damping_;
   std::vector<const Team*> team_;  // of each agent, within setup_
   std::vector<Pair> pairs_;
   int64_t agents_;

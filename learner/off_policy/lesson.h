@@ -39,7 +39,8 @@ struct Lesson {
   std::vector<OfPolicy> policies;
   Tensor global;  // [row][any]: what centralized networks read
   Aim team;
-  Tensor errors;  // [draw]: zeros, which a loss raises to each draw's greatest error
+  Tensor errors;              // [draw]: zeros, which a loss raises to each draw's greatest error
+  bool wants_errors = false;  // or else it may leave them
 };
 
 }  // namespace troupe

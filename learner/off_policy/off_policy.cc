@@ -18,6 +18,12 @@ constexpr Quantity kExploration = {
     "exploration", "The chance of a random action, or the deviation of an action's noise."};
 constexpr Quantity kReplaySteps = {"replay_steps", "Env steps in the replay."};
 
+std::vector<Tensor> ParametersOf(const std::vector<Tracked*>& networks) {
+  std::vector<Tensor> parameters(networks.size());
+  std::ranges::transform(networks, parameters.begin(), &Tracked::parameters);
+  return parameters;
+}
+
 }  // namespace
 
 OffPolicy::OffPolicy(const RunPlan& plan, std::unique_ptr<Compute> compute)
@@ -78,7 +84,7 @@ Objective OffPolicy::TemporalDifference(const Tensor& values, const Lesson::Aim&
                                         const Lesson& lesson, bool measure) const {
   Objective objective{(ValueError(values, aim.targets, config()) * aim.weights).sum()};
   const at::NoGradGuard constant;
-  if (config().replay().prioritized()) {
+  if (lesson.wants_errors) {
     const Tensor errors = (values - aim.targets).abs_().mul_(aim.weights.sign());
     lesson.errors.clamp_min_(errors.reshape({lesson.draws(), -1}).amax(1));
   }
@@ -117,6 +123,8 @@ absl::StatusOr<std::vector<Measurement>> OffPolicy::Learn(const Batch& batch,
   if (config().normalize_rewards())
     reward_scale_.Observe(tensors.links, std::max<int64_t>(steps, 1));
 
+  for (Tracked& network : networks_) network.Follow(config().target_rate(), /*steps=*/0);
+
   Course course = {.round = round,
                    .first_step = StepsBefore(round),
                    .steps = steps,
@@ -128,16 +136,19 @@ absl::StatusOr<std::vector<Measurement>> OffPolicy::Learn(const Batch& batch,
     course.measured.push_back(
         at::full({std::ssize(phase.means) + std::ssize(phase.networks)}, NAN, compute_->device()));
   }
+  const Tensor probed = Probe(batch, course);
   if (steps > 0 && replay_.IsWarm()) Descend(course);
   std::vector<Tensor> results = course.measured;
   results.insert(results.end(), course.errors.begin(), course.errors.end());
 
-  TROUPE_ASSIGN_OR_RETURN(const std::vector<float> numbers, DownloadIfFinite(results, state_));
+  results.push_back(probed);
+  TROUPE_ASSIGN_OR_RETURN(std::vector<float> numbers, DownloadIfFinite(results, state_));
+  TakeCriticErrors(numbers, probed.numel());
   if (!course.errors.empty())
     replay_.NoteErrors(at::cat(course.drawn_rows),
                        absl::MakeSpan(numbers).subspan(measurements.size()));
   for (size_t i = 0; i < measurements.size(); ++i) measurements[i].value = numbers[i];
-  measurements.push_back({kExploration, "all", Exploration(plan_, round + 1)});
+  measurements.push_back({kExploration, "all", Exploration(plan_, round + 1, stir())});
   measurements.push_back({kReplaySteps, "all", static_cast<double>(replay_.steps())});
   return measurements;
 }
@@ -154,7 +165,6 @@ void OffPolicy::Descend(Course& course) {
     return DrawAndStudy(first, std::min(length, course.steps - first), course);
   };
 
-  for (Tracked& network : networks_) network.Follow(config().target_rate(), /*steps=*/0);
   Lesson lesson = study(0);
   for (int64_t first = 0; first < course.steps; first += length) {
     const int64_t end = std::min(first + length, course.steps);
@@ -180,6 +190,12 @@ Lesson OffPolicy::DrawAndStudy(int64_t first, int64_t count, Course& course) con
       RandomStream(plan_.config.seed(), RandomUse::kMinibatches).Fork(course.first_step + first);
   const Drawn on_host = replay_.Draw(count, noise_size_, plan_.ShareDone(course.round), random);
   if (config().replay().prioritized()) course.drawn_rows.push_back(on_host.chain.select(1, 0));
+  Lesson lesson = StudyDrawn(on_host, course, /*share=*/first == 0 ? 1 : 0.5);
+  lesson.wants_errors = config().replay().prioritized();
+  return lesson;
+}
+
+Lesson OffPolicy::StudyDrawn(const Drawn& on_host, const Course& course, double share) const {
   const Drawn drawn = on_host.To(compute_->device());
   drawn.reward.div_(course.reward_unit);
   const auto study = [&](int64_t start, int64_t draws) {
@@ -188,8 +204,18 @@ Lesson OffPolicy::DrawAndStudy(int64_t first, int64_t count, Course& course) con
     lesson.errors = at::zeros({draws}, compute_->device());
     return lesson;
   };
-  return Lesson::Join(compute_->MapChunks<Lesson>(count * config().batch_size(), Heft(),
-                                                  /*share=*/first == 0 ? 1 : 0.5, study));
+  return Lesson::Join(compute_->MapChunks<Lesson>(drawn.chain.size(0), Heft(), share, study));
+}
+
+Tensor OffPolicy::Probe(const Batch& batch, const Course& course) const {
+  if (batch.probes.empty()) return at::zeros({0}, compute_->device());
+  const RandomStream random =
+      RandomStream(plan_.config.seed(), RandomUse::kProbes).Fork(course.round);
+  Lesson lesson = StudyDrawn(replay_.DrawProbes(batch, noise_size_, random), course, /*share=*/1);
+  lesson.wants_errors = true;
+  const at::AutoDispatchBelowADInplaceOrView cheaper;  // as nothing here has a gradient
+  phases_.front().loss(ParametersOf(phases_.front().networks), lesson, /*measure=*/false);
+  return lesson.errors * course.reward_unit;
 }
 
 void OffPolicy::TakeSteps(const Lesson& lesson, int64_t first, Course& course) {
@@ -220,9 +246,7 @@ void OffPolicy::TakeSteps(const Lesson& lesson, int64_t first, Course& course) {
 }
 
 Tensor OffPolicy::Step(const Phase& phase, const Course& course, bool measure) {
-  std::vector<Tensor> parameters;
-  parameters.reserve(phase.networks.size());
-  for (const Tracked* network : phase.networks) parameters.push_back(network->parameters());
+  const std::vector<Tensor> parameters = ParametersOf(phase.networks);
   const auto loss = [&](absl::Span<const Tensor> leaves, int64_t first, int64_t count) {
     return phase.loss(leaves, course.minibatch.Part(first, count), measure);
   };

@@ -29,6 +29,7 @@ class OffPolicy : public Algorithm {
   absl::Status Load(const Arrays& state) override { return LoadState(state, state_); }
   absl::Status SaveReplay(const Path& path, int64_t rounds) override;
   absl::Status LoadReplay(const Path& path, int64_t rounds) override;
+  void DropReplay() override { replay_.Clear(); }
 
  protected:
   // One gradient step of some networks. Every minibatch goes through the phases in order.
@@ -95,6 +96,9 @@ class OffPolicy : public Algorithm {
   // Takes all of a course's steps. A prioritised replay's draws and their errors are left in it.
   void Descend(Course& course);
   Lesson DrawAndStudy(int64_t first, int64_t count, Course& course) const;
+  Lesson StudyDrawn(const Drawn& on_host, const Course& course, double share) const;
+  // As critic_errors(), by the first phase's loss.
+  Tensor Probe(const Batch& batch, const Course& course) const;
   void TakeSteps(const Lesson& lesson, int64_t first, Course& course);
   Tensor Step(const Phase& phase, const Course& course, bool measure);
   // Of one draw, as for Compute::ForEachChunk.

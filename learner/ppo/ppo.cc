@@ -44,6 +44,7 @@ class Ppo : public Algorithm {
     TROUPE_RETURN_IF_ERROR(CatchTorchErrors([&] {
       compute_->Uploading([&] {
         const DeviceBatch tensors(plan_, batch, compute_->device());
+        lessons.probes = at::tensor(batch.probes, at::kInt).to(compute_->device());
         for (const PpoPolicy& policy : policies_) {
           lessons.policies.push_back(policy.Prepare(batch, tensors, RandomStream(random.Bits())));
         }
@@ -63,6 +64,7 @@ class Ppo : public Algorithm {
         TROUPE_ASSIGN_OR_RETURN(numbers, DownloadIfFinite(Learn(lessons), state_));
         return absl::OkStatus();
       }));
+      TakeCriticErrors(numbers, lessons.probes.numel());
       return Label(numbers);
     };
   }
@@ -80,13 +82,14 @@ class Ppo : public Algorithm {
  private:
   struct Lessons {
     double progress = 0;
+    Tensor probes;
     std::vector<PpoPolicy::Lesson> policies;
     std::vector<Critic::Lesson> critics;
     std::vector<CounterfactualCritic::Lesson> counterfactuals;
   };
 
-  // Returns each policy's statistics, and then each critic's of either kind. Never waits for the
-  // device.
+  // Returns each policy's statistics, each critic's of either kind, and then the errors at the
+  // probes. Never waits for the device.
   std::vector<Tensor> Learn(const Lessons& lessons) {
     std::vector<Critic::Appraisal> appraisals(critics_.size());
     compute_->ParallelFor(static_cast<int>(critics_.size()),
@@ -97,7 +100,12 @@ class Ppo : public Algorithm {
     const double policy_rate = decay * config.learning_rate();
     const double critic_rate = decay * CriticLearningRate(config);
     const double entropy_weight =
-        config.entropy_weight() * Remaining(config.entropy_schedule(), lessons.progress);
+        Stirred(config.entropy_weight() * Remaining(config.entropy_schedule(), lessons.progress),
+                plan_.config.monitor().response().entropy_weight(), stir());
+
+    std::vector<Tensor> errors(critics_.size());
+    for (size_t c = 0; c < errors.size(); ++c)
+      errors[c] = appraisals[c].advantages.index_select(0, lessons.probes);
 
     // Once GAE's advantages are fixed, only a policy and its counterfactual critic go in order.
     std::vector<int64_t> work;
@@ -129,6 +137,7 @@ class Ppo : public Algorithm {
       statistics[n] =
           policies_[n].Learn(lessons.policies[n], advantages, policy_rate, entropy_weight, share);
     });
+    statistics.push_back(Join(errors, 1).abs().amax(1));
     return statistics;
   }
 

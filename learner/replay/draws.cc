@@ -103,13 +103,16 @@ void WriteTransition(const Walk& walk, const DrawShape& shape, float gamma, int 
 void DrawMinibatch(const Ledger& ledger, const DrawShape& shape, double gamma, double correction,
                    RandomStream random, const DrawArrays& out) {
   // Rows first, so that their cache misses overlap.
-
   for (int64_t draw = 0; draw < shape.draws; ++draw) {
     const int32_t row = out.chain[draw * shape.reach()] = ledger.Draw(random);
-
     for (const Column& column : ledger.links().columns())
       __builtin_prefetch(column.Row<std::byte>(row));
   }
+  FollowDraws(ledger, shape, gamma, correction, random, out);
+}
+
+void FollowDraws(const Ledger& ledger, const DrawShape& shape, double gamma, double correction,
+                 RandomStream random, const DrawArrays& out) {
   Walk walk(ledger.links(), shape.agents, shape.span + shape.n_step - 1);
   for (int64_t draw = 0; draw < shape.draws; ++draw) {
     int32_t* chain = out.chain + draw * shape.reach();

@@ -36,4 +36,8 @@ struct DrawArrays {
 void DrawMinibatch(const Ledger& ledger, const DrawShape& shape, double gamma, double correction,
                    RandomStream random, const DrawArrays& out);
 
+// The same, with each draw's first row already in `out.chain`.
+void FollowDraws(const Ledger& ledger, const DrawShape& shape, double gamma, double correction,
+                 RandomStream random, const DrawArrays& out);
+
 }  // namespace troupe

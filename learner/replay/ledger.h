@@ -45,6 +45,11 @@ class Ledger {
   // Batches must come in order.
   Placement Add(const Batch& batch);
 
+  // Where a row of the last batch went, if it was one of that round's own steps.
+  int32_t RowOf(int64_t batch_row) const {
+    return static_cast<int32_t>(serials_[batch_row] % capacity());
+  }
+
   // One of steps(), of which there must be some.
   int32_t Draw(RandomStream& random) const;
   // Its chance of a draw, over that of the average step.

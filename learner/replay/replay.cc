@@ -51,6 +51,23 @@ void Store(const TableTensors& from, absl::Span<const Stretch> stretches,
   }
 }
 
+template <typename T>
+T* From(const Tensor& by_draw, int64_t first) {
+  return by_draw.data_ptr<T>() + first * (by_draw.numel() / by_draw.size(0));
+}
+
+DrawArrays ArraysFrom(const Drawn& drawn, int64_t first) {
+  return {From<int32_t>(drawn.chain, first), From<int32_t>(drawn.next, first),
+          From<int32_t>(drawn.ahead, first), From<float>(drawn.present, first),
+          From<float>(drawn.reward, first),  From<float>(drawn.discount, first),
+          From<float>(drawn.weight, first)};
+}
+
+void FillNoise(const Drawn& drawn, int64_t first, int64_t count, RandomStream random) {
+  std::generate(From<float>(drawn.noise, first), From<float>(drawn.noise, first + count),
+                [&] { return std::max(random.UniformFloat(), 0x1p-24F); });
+}
+
 Blocks BlocksOf(Ledger& ledger, const std::vector<Tensor>& host_columns) {
   Blocks blocks = ledger.Blocks();
   for (const Tensor& column : host_columns)
@@ -84,35 +101,44 @@ void Replay::Add(const Batch& batch, const DeviceBatch& tensors) {
   Store(tensors.decisions, placement.decisions, ring_.decisions);
 }
 
-Drawn Replay::Draw(int64_t minibatches, int noise, double progress, RandomStream random) const {
+Drawn Replay::Room(int64_t draws, int noise) const {
   const auto room = [&](at::ScalarType type, std::vector<int64_t> sizes) {
-    sizes.insert(sizes.begin(), minibatches * shape_.draws);
+    sizes.insert(sizes.begin(), draws);
     return at::empty(sizes, at::TensorOptions(type).pinned_memory(compute_.device().is_cuda()));
   };
-  Drawn drawn = {.chain = room(at::kInt, {shape_.reach()}),
-                 .next = room(at::kInt, {shape_.span}),
-                 .ahead = room(at::kInt, {shape_.span}),
-                 .present = room(at::kFloat, {shape_.span, shape_.agents}),
-                 .reward = room(at::kFloat, {shape_.span, shape_.agents}),
-                 .discount = room(at::kFloat, {shape_.span, shape_.agents}),
-                 .weight = room(at::kFloat, {shape_.span, 1}),
-                 .noise = room(at::kFloat, {shape_.agents, noise})};
+  return {.chain = room(at::kInt, {shape_.reach()}),
+          .next = room(at::kInt, {shape_.span}),
+          .ahead = room(at::kInt, {shape_.span}),
+          .present = room(at::kFloat, {shape_.span, shape_.agents}),
+          .reward = room(at::kFloat, {shape_.span, shape_.agents}),
+          .discount = room(at::kFloat, {shape_.span, shape_.agents}),
+          .weight = room(at::kFloat, {shape_.span, 1}),
+          .noise = room(at::kFloat, {shape_.agents, noise})};
+}
+
+Drawn Replay::Draw(int64_t minibatches, int noise, double progress, RandomStream random) const {
+  Drawn drawn = Room(minibatches * shape_.draws, noise);
   const v1::AlgorithmConfig& config = plan_.config.algorithm();
   const double correction = std::lerp(config.replay().priority_correction(), 1.0, progress);
   for (int64_t m = 0; m < minibatches; ++m) {
-    const auto ints = [&](const Tensor& part) {
-      return part.data_ptr<int32_t>() + m * part.numel() / minibatches;
-    };
-    const auto floats = [&](const Tensor& part) {
-      return part.data_ptr<float>() + m * part.numel() / minibatches;
-    };
     RandomStream own = random.Fork(m);
     DrawMinibatch(ledger_, shape_, config.gamma(), correction, RandomStream(own.Bits()),
-                  {ints(drawn.chain), ints(drawn.next), ints(drawn.ahead), floats(drawn.present),
-                   floats(drawn.reward), floats(drawn.discount), floats(drawn.weight)});
-    std::generate(floats(drawn.noise), floats(drawn.noise) + drawn.noise.numel() / minibatches,
-                  [&] { return std::max(own.UniformFloat(), 0x1p-24F); });
+                  ArraysFrom(drawn, m * shape_.draws));
+    FillNoise(drawn, m * shape_.draws, shape_.draws, own);
   }
+  return drawn;
+}
+
+Drawn Replay::DrawProbes(const Batch& batch, int noise, RandomStream random) const {
+  DrawShape shape = shape_;
+  shape.draws = std::ssize(batch.probes);
+  Drawn drawn = Room(shape.draws, noise);
+  const DrawArrays arrays = ArraysFrom(drawn, 0);
+  for (int64_t draw = 0; draw < shape.draws; ++draw)
+    arrays.chain[draw * shape.reach()] = ledger_.RowOf(batch.probes[draw]);
+  FollowDraws(ledger_, shape, plan_.config.algorithm().gamma(), /*correction=*/0,
+              RandomStream(random.Bits()), arrays);
+  FillNoise(drawn, 0, shape.draws, random);
   return drawn;
 }
 

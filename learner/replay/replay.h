@@ -28,9 +28,13 @@ class Replay {
   // Batches must come in order.
   void Add(const Batch& batch, const DeviceBatch& tensors);
 
+  void Clear() { ledger_.Clear(); }
+
   // On the host, with that much `noise` for each agent. `progress` is the share of the run that is
   // done.
   Drawn Draw(int64_t minibatches, int noise, double progress, RandomStream random) const;
+  // The same, of the probes of `batch`, which is the last that was added.
+  Drawn DrawProbes(const Batch& batch, int noise, RandomStream random) const;
   // `rows` is on the host, and has the first of each draw's chain.
   void NoteErrors(const Tensor& rows, absl::Span<const float> errors);
 
@@ -39,6 +43,7 @@ class Replay {
   absl::Status Load(const Path& path, int64_t rounds);
 
  private:
+  Drawn Room(int64_t draws, int noise) const;
   std::string Label(int64_t rounds) const;
   // The rows in use of each column.
   std::vector<Tensor> Filled() const;

@@ -82,6 +82,8 @@ function showTooltip(event, title, lines) {
   tooltip.style.top = `${Math.max(0, Math.min(event.clientY, innerHeight - tooltip.offsetHeight))}px`;
 }
 
+const changesOf = (variant) => variant.runs.flatMap((run) => run.changes.map((change) => [run, change]));
+
 // A point is [place, value, low, high].
 function chart(variants, axis, quantity) {
   const width = Math.min(560, innerWidth - 40);
@@ -138,7 +140,18 @@ function chart(variants, axis, quantity) {
         svg("circle", { cx: x(place), cy: y(value), r: 3, fill: paint(variant).fill }),
       ];
     }),
-    cursor);
+    cursor,
+    variants.map((variant) => changesOf(variant).map(([run, change]) => {
+      const place = x(change[`onset_${axis}`]);
+      if (place > right) return [];
+      function tell(event) {
+        event.stopPropagation();
+        showTooltip(event, `A change in seed ${run.seed}`, [named(variant), change.description]);
+      }
+      return svg("g", { class: "change", ...paint(variant), onpointermove: tell },
+        svg("line", { x1: place, x2: place, y1: top, y2: bottom }),
+        svg("path", { d: `M${place - 6} ${top - 10}h12l-6 11z` }));
+    })));
 }
 
 function curves(section) {
@@ -163,7 +176,8 @@ function curves(section) {
   };
   return [
     html("h2", {}, "Learning curves"),
-    html("p", {}, captions[section.source], ". Bands are 95% bootstrap intervals. Click a name to hide it."),
+    html("p", {}, captions[section.source], ". Bands are 95% bootstrap intervals. Click a name to hide it.",
+      section.variants.some((variant) => changesOf(variant).length > 0) ? " A triangle marks where a change began." : ""),
     html("div", { class: "legend" }, section.variants.map((variant) =>
       html("button",
         { "aria-pressed": !hidden.has(variant.label), onclick: (event) => toggle(variant, event.currentTarget) },
@@ -225,6 +239,14 @@ function settings({ differences, variants }) {
   return [html("h2", {}, "Settings that differ"), grid];
 }
 
+function changes(section) {
+  const rows = section.variants.flatMap((variant) => changesOf(variant).map(([run, change]) => [
+    named(variant), run.seed, whole(change.onset_env_steps), whole(change.env_steps), change.description,
+  ]));
+  if (rows.length === 0) return [];
+  return [html("h2", {}, "Changes"), table(["Variant", "Seed", "Began at step", "Found at step", "What moved"], rows)];
+}
+
 function runs(section) {
   const rows = section.variants.flatMap((variant) => variant.runs.map((run) => [
     run.run, named(variant), run.seed, whole(run.env_steps) + (run.finished ? "" : ", unfinished"),
@@ -240,7 +262,7 @@ function show(section) {
   document.getElementById("tabs").replaceChildren(...report.sections.map((other) =>
     html("button", { "aria-current": other === section, onclick: () => show(other) }, other.name)));
   document.getElementById("section").replaceChildren(
-    ...[curves, scores, settings, runs].flatMap((part) => part(section)));
+    ...[curves, scores, settings, changes, runs].flatMap((part) => part(section)));
 }
 
 const total = tasks.flatMap((task) => task.variants).reduce((sum, variant) => sum + variant.run_count, 0);

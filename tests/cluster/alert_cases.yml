@@ -12,24 +12,29 @@ tests:
       - {series: 'troupe_learner_actors{run="a"}', values: 0 4x38 0x50 stale}
       - {series: 'troupe_learner_checkpoint_failures_total{run="a"}', values: 0x90 stale}
       - {series: 'troupe_learner_non_finite_total{run="a"}', values: 0x90 stale}
-      - {series: 'troupe_monitor_values_total{run="a", signal="s"}', values: 0+40000x40}
-      - {series: 'troupe_monitor_alarms_total{run="a", signal="s"}', values: 0+20x40}
+      - {series: 'troupe_monitor_alarms_total{run="a", signal="s", detector="ppr"}', values: 0+20x40}
     promql_expr_test:
       - {expr: 'count_over_time(ALERTS{alertstate="firing"}[1h])', eval_time: 30m, exp_samples: []}
 
-  - name: one alarm among few episodes is a change
+  - name: a change is told for ten minutes, through one restart of the monitor and not again after another
     interval: 10s
     input_series:
-      - {series: 'troupe_monitor_values_total{run="a", signal="s"}', values: 0+2x60}
-      - {series: 'troupe_monitor_alarms_total{run="a", signal="s"}', values: 0x30 1x30}
+      - series: 'troupe_monitor_change_timestamp_seconds{run="a", signal="s"}'
+        values: _x30 300x5 stale _x40 300x30 stale _x10 300x30
+      - series: 'troupe_monitor_change_deviations{run="a", signal="s"}'
+        values: _x30 -2.5x5 stale _x40 -2.5x30 stale _x10 -2.5x30
+      - series: 'troupe_monitor_change_onset_env_steps{run="a", signal="s"}'
+        values: _x30 5000000x5 stale _x40 5000000x30 stale _x10 5000000x30
     alert_rule_test:
       - {alertname: TroupeChangePoint, eval_time: 4m}
       - alertname: TroupeChangePoint
-        eval_time: 6m
+        eval_time: 12m
         exp_alerts:
-          - exp_labels: {run: a, signal: s, severity: info}
-            exp_annotations: {summary: s of a has changed.}
-      - {alertname: TroupeChangePoint, eval_time: 9m}
+          - exp_labels: {run: a, signal: s, severity: warning}
+            exp_annotations:
+              summary: s of a has moved by -2.5 standard deviations, from step 5000000. See the run's changes.csv.
+      - {alertname: TroupeChangePoint, eval_time: 16m}
+      - {alertname: TroupeChangePoint, eval_time: 22m}
 
   - name: the actors leave, training stalls, and then the learner dies
     interval: 10s

@@ -77,8 +77,9 @@ def test_a_live_cluster_scales_fills_its_dashboard_and_gives_up_its_results(
     docker, far_network, cluster, programs, tmp_path
 ):
     learner = f"{far_network}:{free_port()}"
-    # A detector this touchy gives the annotations something to show.
-    settings = f"{ENDLESS} monitor.ppr.alpha=0.2"
+    # A change gives the alert and the annotations something to show.
+    change = 'env.changes=[{"at_step":200000,"params":{"local_ratio":0}}]'
+    settings = f"{ENDLESS} {change}"
     cluster.up(actors=1, TROUPE_SET=settings, TROUPE_LISTEN=learner)
     cluster.wait_for_training(actors=1)
     started = cluster.state("learner")["StartedAt"]
@@ -103,6 +104,7 @@ def test_a_live_cluster_scales_fills_its_dashboard_and_gives_up_its_results(
     assert cluster.prometheus("label/run/values") == ["spread_mappo"]
 
     wait_for_data(cluster, "spread_mappo", [q for q in dashboard_queries() if not needs_replay(q)])
+    wait_for(lambda: cluster.query('ALERTS{alertname="TroupeChangePoint", alertstate="firing"}'))
     for service in ("learner", "actor", "monitor"):
         wait_for(lambda service=service: cluster.state(service)["Health"]["Status"] == "healthy")
         assert docker("exec", cluster.container(service), "id", "-u") == "10001\n"

@@ -60,6 +60,13 @@ TEST(Config, ErrorsNameTheLineAndTheFix) {
       {"model: {initial_log_std: -1}", "run.yaml:5: model.initial_log_std has no effect"},
       {"  critic_input: observations", "has no effect unless the environment has a global state"},
       {"monitor: {ppr: {alpha: 1e-5}}", "could never raise an alarm"},
+
+      {"monitor: {signals: [return, obsevation]}", R"(did you mean "observation"?)"},
+      {"monitor: {response: {drop_replay: true}}",
+       "run.yaml:5: monitor.response.drop_replay has no effect"},
+      {"monitor: {response: {exploration_steps: 5}}", "has no effect unless the response has"},
+      {"monitor: {signals: [], response: {reset_optimizers: true}}",
+       "never a change to respond to"},
       {"model: {hidden: [4096, 4096, 4096, 4096, 4096]}", "lower model.hidden"},
       {"model: {chunk_length: 4}", "has no effect unless model.recurrent is true"},
       {"model: {encoder: flat}", "has no effect unless an observation or the state has a grid"},

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <cmath>
+
 #include "envs/registry.h"
 #include "tests/support/testing.h"
 
@@ -139,6 +142,26 @@ TEST(ParticleGame, GivesTheRewardThatIdlingOneStepEarlierWouldHaveEarned) {
     }
     EXPECT_GT(differences, 0) << name;
   }
+}
+
+// After thrusting to the right three times, from rest at the origin. The goal is at (1, 0).
+float ListenersReward(std::string_view params) {
+  Lane lane("mpe/simple_speaker_listener", params);
+  std::vector<double> state = Must(lane.env->GetState(0));
+  std::ranges::fill(state, 0);
+  std::ranges::copy(std::vector<double>{1, 0, 2, 0, -3, 0}, state.begin() + 4);
+  Must(lane.env->SetState(0, state, {lane.one.frames, 0}));
+  lane.Play({0, 2});
+  lane.Play({0, 2});
+  return lane.Play({0, 2})[1];
+}
+
+TEST(SpeakerListener, ShiftsItsTargetItsDampingAndItsMoves) {
+  // Its speed is 0.5 after one step and 0.5 (2 - damping) after two, and a step lasts 0.1.
+  EXPECT_NEAR(ListenersReward("{}"), -std::pow(1 - 0.1375, 2), 1e-6);
+  EXPECT_NEAR(ListenersReward(R"({"target": "farthest"})"), -std::pow(3 + 0.1375, 2), 1e-5);
+  EXPECT_NEAR(ListenersReward(R"({"damping": 0.5})"), -std::pow(1 - 0.125, 2), 1e-6);
+  EXPECT_NEAR(ListenersReward(R"({"mirrored": true})"), -std::pow(1 + 0.1375, 2), 1e-6);
 }
 
 }  // namespace

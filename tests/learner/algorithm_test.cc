@@ -4,10 +4,8 @@
 #include "learner/algorithm.h"
 #include "learner/mailbox.h"
 #include "learner/trainer.h"
-
 #include "play/rollout.h"
 #include "tests/support/algorithm_suite.h"
-
 #include "tests/support/games.h"
 #include "tests/support/session.h"
 #include "tests/support/testing.h"
@@ -133,6 +131,23 @@ TEST_P(EveryAlgorithm, FailsRatherThanKeepANumberThatIsNotFinite) {
   Trajectory trajectory = session.Play();
   std::fill_n(trajectory.outcomes.reward().Row<float>(0), 32, 3e38F);
   EXPECT_THAT(ErrorOf(session.Learn(trajectory)), HasSubstr("diverged"));
+}
+
+TEST_P(EveryAlgorithm, GivesTheCriticsErrorAtEachProbeAndLearnsTheSameWithoutThem) {
+  const auto learn = [](const std::vector<int32_t>& probes) {
+    Session session(
+        MakeScouts(),
+        Yaml(Often(), absl::StrCat("rollout: {envs: 4, length: 12}\nmodel: {", EveryLayer(), "}")));
+    Trajectory trajectory = session.Play();
+    trajectory.outcomes.reward().Row<float>(1)[0] = 1000;
+    Batch& batch = session.Close(trajectory);
+    batch.probes = probes;
+    Must(Must(session.algorithm->Prepare(batch, 0))());
+    return std::pair(session.algorithm->critic_errors(), session.algorithm->Save());
+  };
+  const auto [errors, state] = learn({2, 1});
+  EXPECT_THAT(errors, ElementsAre(testing::Lt(200), testing::FloatNear(1000, 200)));
+  EXPECT_EQ(learn({}).second, state);
 }
 
 TEST_P(EveryAlgorithm, IsPlayedWithWeightsThatLagByExactlyPolicyLag) {

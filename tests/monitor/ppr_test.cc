@@ -1,12 +1,14 @@
+#include <cmath>
+#include <vector>
+
+#include "core/random.h"
 #include "monitor/ppr.h"
-#include "monitor/watch.h"
 #include "tests/support/testing.h"
 
 namespace troupe {
 namespace {
 
 using testing::ElementsAre;
-using testing::HasSubstr;
 
 TEST(KolmogorovSmirnov, MatchesHandWorkedCasesWithTies) {
   EXPECT_EQ(KolmogorovSmirnov({1, 2, 3, 4}, {3, 4, 5, 6}), 0.5);
@@ -15,10 +17,11 @@ TEST(KolmogorovSmirnov, MatchesHandWorkedCasesWithTies) {
 }
 
 TEST(Kswin, FiresOnceTheSamplesSeparateAndThenStartsAgain) {
-  Kswin kswin(2e-4, 25, 10, 0);
+  v1::PprState state;
+  Ppr kswin(v1::PprConfig(), Ppr::Tested::kReturn, state);
   std::vector<int> alarms;
   for (int i = 0; i < 100; ++i) {
-    if (kswin.Observe(i < 50 ? 0 : 1)) alarms.push_back(i);
+    if (kswin.Observe({i < 50 ? 0.0 : 1.0})) alarms.push_back(i);
   }
   EXPECT_THAT(alarms, ElementsAre(59));
 }
@@ -27,40 +30,43 @@ TEST(Ppr, SmoothsAsThePaperDoes) {
   v1::PprConfig config;
   config.set_smoothing(2);
   config.set_beta(0.5);
-  Ppr ppr(config);
-  for (const double value : {1, 3, 5, 11}) ppr.Observe(value);
+  v1::PprState state;
+  Ppr ppr(config, Ppr::Tested::kVariance, state);
+  for (const double value : {1, 3, 5, 11}) ppr.Observe({value});
   // The averages are 2, 4 and 8, so V is 0.5 * 4, and then 0.5 * 16 + 0.5 * 2.
-  EXPECT_EQ(ppr.variance(), 9);
+  EXPECT_EQ(state.variance(), 9);
 }
 
-// The paper reports 8 to 11 alarms in the 20,000 episodes before a shift.
-TEST(Ppr, AlarmsOnNoiseAtThePapersRate) {
-  Ppr ppr{v1::PprConfig()};
-  RandomStream random(1);
-  int alarms = 0;
-  for (int i = 0; i < 20 * 20'000; ++i) alarms += ppr.Observe(random.Normal()) ? 1 : 0;
-  EXPECT_NEAR(alarms / 20.0, 9, 2.5);
-}
-
-TEST(Watch, CountsARepeatedReportOnceAndRefusesBadSettings) {
-  Metrics metrics;
-  Watch watch(metrics);
-  v1::ReportRequest request;
-  request.set_incarnation(7);
-  v1::Signal& signal = *request.add_signals();
-  signal.set_name("return/a");
-  for (int i = 0; i < 100; ++i) signal.add_values(static_cast<float>(i < 60 ? 0 : i * i));
-  const int alarms = Must(watch.Report(request)).alarms_size();
-  EXPECT_GT(alarms, 0);
-  EXPECT_EQ(Must(watch.Report(request)).alarms_size(), alarms);
-  auto& seen =
-      metrics.Counters("monitor_values_total", "").Add({{"run", ""}, {"signal", "return/a"}});
-  EXPECT_EQ(seen.Value(), 100);
-  request.set_incarnation(8);
-  Must(watch.Report(request));
-  EXPECT_EQ(seen.Value(), 200);
-  request.mutable_config()->mutable_ppr()->set_test_size(0);
-  EXPECT_THAT(ErrorOf(watch.Report(request)), HasSubstr("test_size"));
+// Those of another implementation, in 20,000 Gaussian values. They are means of 4 seeds.
+TEST(Ppr, AlarmsOnPureNoiseAtTheKnownRates) {
+  struct Case {
+    Ppr::Tested tested;
+    int smoothing;
+    double beta;
+    double alarms;
+  };
+  constexpr int kSeeds = 20;
+  for (const auto [tested, smoothing, beta, expected] :
+       std::vector<Case>{{Ppr::Tested::kReturn, 8, 2.0 / 3, 0.2},
+                         {Ppr::Tested::kAverage, 8, 2.0 / 3, 294},
+                         {Ppr::Tested::kVariance, 8, 2.0 / 3, 8.8},
+                         {Ppr::Tested::kVariance, 5, 2.0 / 3, 15},
+                         {Ppr::Tested::kVariance, 10, 2.0 / 3, 2.5},
+                         {Ppr::Tested::kVariance, 8, 0.5, 33},
+                         {Ppr::Tested::kVariance, 8, 1, 0.2}}) {
+    v1::PprConfig config;
+    config.set_smoothing(smoothing);
+    config.set_beta(beta);
+    v1::PprState state;
+    Ppr ppr(config, tested, state);
+    RandomStream random(1);
+    double alarms = 0;
+    for (int i = 0; i < kSeeds * 20'000; ++i)
+      alarms += ppr.Observe({random.Normal()}) ? 1.0 / kSeeds : 0;
+    // Three standard errors of the difference between two means of Poisson counts.
+    EXPECT_NEAR(alarms, expected, 3 * std::sqrt(alarms * (1.0 / 4 + 1.0 / kSeeds)))
+        << smoothing << ", " << beta;
+  }
 }
 
 }  // namespace

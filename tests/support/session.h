@@ -102,7 +102,7 @@ struct Session {
     return trajectory;
   }
 
-  const Batch& Close(const Trajectory& trajectory) {
+  Batch& Close(const Trajectory& trajectory) {
     Batch& batch = batches.at(closed++ % batches.size());
     Assemble({trajectory}, batch.trajectory);
     transitions.Close(batch);

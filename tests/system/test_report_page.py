@@ -69,3 +69,16 @@ def test_what_users_named_stays_text(troupe, browse):
     expect(page.locator("table").last.locator("td:first-child")).to_have_text(names)
     expect(page.locator("nav")).to_have_text("pettingzoo:</script><script>alert(1)")
     expect(page.locator("script")).to_have_count(2)
+
+
+def test_a_change_is_marked_on_both_curves_and_listed_as_text(troupe, browse):
+    write_run(troupe.folder / "run", [0, 5, 1, 2])
+    (troupe.folder / "run" / "changes.csv").write_text(
+        "env_steps,signal,onset_env_steps,before,after,deviations\n1600,<b>r</b>,1500,5,1,-2.5\n17"
+    )
+    page = browse()
+    words = "<b>r</b> fell from 5 to 1 (2.5 standard deviations)"
+    expect(page.locator(".change")).to_have_count(2)
+    expect(page.locator("td", has_text=words)).to_have_count(1)
+    page.locator(".change path").first.hover()
+    expect(page.locator("#tooltip")).to_contain_text(words)
