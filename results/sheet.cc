@@ -69,8 +69,8 @@ char FindSeparator(std::string_view text) {
   for (const char separator : {'\t', ';', '|', ',', ' '}) {
     int64_t majority = 0;
     std::string_view rest = text;
-    for (int64_t i = 0;
-         i < kRecordsLookedAt && !rest.empty() && TakeRecord(rest, separator, cells).ok(); ++i) {
+    for (int64_t i = 0; i < kRecordsLookedAt && !rest.empty(); ++i) {
+      TakeRecord(rest, separator, cells).IgnoreError();  // which reading it then reports
       if (separator == ' ') std::erase(cells, "");
       if (std::ranges::any_of(cells, [](const std::string& cell) {
             return std::ranges::any_of(cell, absl::ascii_isdigit);

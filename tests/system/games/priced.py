@@ -23,3 +23,6 @@ class Priced(ParallelEnv):
     def step(self, actions):
         self.agents = []
         return {"seller": 0}, {"seller": self.price}, {"seller": True}, {"seller": False}, {}
+
+
+parallel_env = Priced
