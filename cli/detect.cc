@@ -63,7 +63,8 @@ Json NoAlarms(const v1::MonitorConfig& config) {
 // Returns its details.
 Json& AddAlarm(const v1::Alarm& alarm, Json& result) {
   const Json change = ChangeToJson(alarm);
-  Json details = {{"index", alarm.raised().episode()}, {"onset", alarm.onset().episode()}};
+  Json details = {{"index", alarm.raised().episode()},
+                  {"onset", alarm.has_shift() ? Json(alarm.onset().episode()) : Json()}};
   for (const char* key : {"signal", "before", "after", "deviations"}) details[key] = change[key];
   result["alarms"].push_back(alarm.raised().episode());
   return result["details"].emplace_back(std::move(details));
@@ -216,8 +217,9 @@ std::string DescribeDetection(const Json& result) {
                                 : "episodes");
   if (!details.empty()) absl::StrAppendFormat(&text, "\n%10s %10s\n", "at", "began at");
   for (const Json& alarm : details)
-    absl::StrAppendFormat(&text, "%10d %10d  %s\n", alarm["index"].get<int64_t>(),
-                          alarm["onset"].get<int64_t>(), Printable(DescribeShift(alarm)));
+    absl::StrAppendFormat(&text, "%10d %10s  %s\n", alarm["index"].get<int64_t>(),
+                          alarm["onset"].is_null() ? "?" : ToText(alarm["onset"]),
+                          Printable(DescribeShift(alarm)));
   if (!result.contains("delay")) return text;
   return absl::StrFormat("%s\n%-20s %s\n%-20s %d\n%-20s %d\n", text, "delay",
                          result["delay"].is_null() ? "missed" : ToText(result["delay"]),

@@ -71,7 +71,10 @@ bool Responds(const v1::MonitorConfig& config) {
 }
 
 v1::MonitorConfig BearingOnTraining(v1::MonitorConfig config) {
-  if (!Responds(config)) return {};
+  if (!Responds(config)) {
+    config.Clear();
+    BindSettings(Json(), "", {&config}).IgnoreError();  // the defaults are valid
+  }
   config.clear_beside();
   config.clear_record();
   config.clear_keep();

@@ -24,7 +24,7 @@ bool Watches(const v1::MonitorConfig& config, v1::SignalKind kind);
 
 // Whether a change alters what is learnt.
 bool Responds(const v1::MonitorConfig& config);
-// With every setting that cannot alter what is learnt cleared.
+// The same for any two that differ only in what cannot alter what is learnt.
 v1::MonitorConfig BearingOnTraining(v1::MonitorConfig config);
 
 }  // namespace troupe

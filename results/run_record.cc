@@ -86,6 +86,7 @@ absl::StatusOr<RunRecord> ReadRunRecord(const Path& run, std::string_view metric
                    .seed = config.seed(),
                    .env = config.env().name(),
                    .algorithm = settings["algorithm"]["name"]};
+  // And the parameters that came later.
   if (FamilyOf(record.env) == nullptr) {
     if (const MadeEnvironment env = MakeEnvironment(config.env()); env.ok())
       settings["env"]["params"] = Json::parse((*env)->spec().params);
@@ -93,7 +94,7 @@ absl::StatusOr<RunRecord> ReadRunRecord(const Path& run, std::string_view metric
   Flatten("", settings["env"]["params"], record.params);
   if (config.env().changes_size() > 0)
     Flatten("changes", settings["env"]["changes"], record.params);
-  if (!Responds(config.monitor())) settings.erase("monitor");
+
   Flatten("", settings, record.settings);
   std::erase_if(record.settings, [](const auto& entry) { return !BearsOnCurves(entry.first); });
 

@@ -56,7 +56,7 @@ absl::StatusOr<size_t> FindColumn(const Sheet& sheet, std::string_view column) {
 
 absl::StatusOr<size_t> OnlyColumn(const Sheet& sheet) {
   const std::vector<std::string>& names = sheet.columns();
-  if (names.size() == 1) return 0;
+  if (names.size() == 1 && !IsCounter(names.front())) return 0;
   std::vector<bool> has_digits(names.size());
   TROUPE_RETURN_IF_ERROR(
       sheet.ForEachRow([&](int64_t /*line*/, absl::Span<const std::string> cells) {
@@ -69,11 +69,14 @@ absl::StatusOr<size_t> OnlyColumn(const Sheet& sheet) {
     if (has_digits[i] && !IsCounter(names[i])) candidates.push_back(i);
   }
   if (candidates.size() == 1) return candidates.front();
-  return InvalidArgument(sheet.name(), " has several columns; choose one with --column: ",
-                         Printable(absl::StrJoin(absl::MakeSpan(names).subspan(0, 100), ", ")),
-                         names == std::vector<std::string>{"1", "2"}
-                             ? ". If its commas are decimal marks, write points"
-                             : "");
+  return InvalidArgument(
+      sheet.name(),
+      candidates.empty() ? " has numbers only in columns that count" : " has several columns",
+      "; choose one with --column: ",
+      Printable(absl::StrJoin(absl::MakeSpan(names).subspan(0, 100), ", ")),
+      names == std::vector<std::string>{"1", "2"}
+          ? ". If its commas are decimal marks, write points"
+          : "");
 }
 
 // A column's numbers, which may all have a comma for their decimal mark.
@@ -92,9 +95,12 @@ class Notation {
       has_hundreds_ |= point == std::string::npos && absl::StripPrefix(cell, "-").size() == 3;
     }
     double value = 0;
-    if (!absl::SimpleAtod(cell, &value) || !(std::abs(value) <= kMost))
-      return InvalidArgument(Quoted(as_written), " is not a plain number within ", kMost,
-                             " of 0; correct it, or leave the cell empty");
+    if (!absl::SimpleAtod(cell, &value) || !std::isfinite(value))
+      return InvalidArgument(
+          Quoted(as_written),
+          " is not a plain number; write it as in -1234.5, or leave the cell empty");
+    if (std::abs(value) > kMost)
+      return InvalidArgument(Quoted(as_written), " is past the limit of ", kMost);
     return value;
   }
 

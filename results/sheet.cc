@@ -27,6 +27,11 @@ bool LooksLikeNumber(std::string_view cell) {
          cell.find_first_not_of("0123456789+-.,eE%$()' ") == std::string_view::npos;
 }
 
+bool LooksLikeUnit(std::string_view cell) {
+  return !LooksLikeNumber(cell) &&
+         (cell.empty() || cell == "-" || cell.starts_with('(') || cell.starts_with('['));
+}
+
 // As pandas writes one for columns without names.
 bool IsNumberedHeader(absl::Span<const std::string> cells) {
   const bool has_index = !LooksLikeNumber(cells.front());
@@ -159,6 +164,8 @@ absl::Status Sheet::FindHeader() {
                        [&](int64_t line, std::vector<std::string>& cells) {
                          if (first_line_ > 0) return absl::OkStatus();
                          while (cells.back().empty()) cells.pop_back();
+                         if (header_line_ > 0 && std::ranges::all_of(cells, LooksLikeUnit))
+                           return absl::OkStatus();
                          if (std::ranges::none_of(cells, LooksLikeNumber) ||
                              (header_line_ == 0 && IsNumberedHeader(cells))) {
                            header_line_ = line;

@@ -165,3 +165,31 @@ def test_a_name_is_never_a_formula(troupe, name):
     troupe.run("report", ".")
     (row,) = table(troupe, "runs")
     assert (row["run"], row["score"]) == ("'" + name, "-1.0")
+
+
+def test_the_monitor_tells_variants_apart_only_by_a_response_and_changes_make_a_task(troupe):
+    write_run(troupe.folder / "plain", [0, 1])
+    write_run(
+        troupe.folder / "older", [0, 1], seed=2, params={"N": 3}, monitor={"keep": 1, "signals": []}
+    )
+    write_run(troupe.folder / "reset", [0, 1], monitor={"response": {"reset_optimizers": True}})
+    (section,) = troupe.json("report", ".")["sections"]
+    assert section["differences"] == ["monitor.response.reset_optimizers"]
+    assert sorted(variant["run_count"] for variant in section["variants"]) == [1, 2]
+
+    config = troupe.folder / "reset" / "config.yaml"
+    config.write_text(
+        config.read_text().replace(
+            "env:\n", "env:\n  changes: [{at_step: 5, params: {damping: 0}}]\n"
+        )
+    )
+    assert (
+        len(
+            [
+                one
+                for one in troupe.json("report", ".")["sections"]
+                if one["name"].startswith("mpe/")
+            ]
+        )
+        == 2
+    )
