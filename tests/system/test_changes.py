@@ -83,10 +83,9 @@ def test_a_resume_may_alter_only_the_changes_that_lie_ahead(troupe):
 def test_the_responses_empty_the_replay_and_raise_exploration_for_a_while(troupe):
     resets = "drop_replay: true, reset_optimizers: true, reset_normalizers: true"
     response = f"{{{resets}, exploration: 0.9, exploration_steps: 11000}}"
-    # Nothing says how soon the monitor answers.
-    run = troupe.start(
-        "train", "small.yaml", ENDLESS, *COLOURS, IQL, f"monitor.response={response}"
-    )
+    # A learner this crude has collapses of its own, and nothing says how soon the monitor answers.
+    monitor = f"monitor={{signals: [observation], response: {response}}}"
+    run = troupe.start("train", "small.yaml", ENDLESS, *COLOURS, IQL, monitor)
 
     def since_response():
         rows = troupe.rows("metrics.csv")[:-1] if troupe.saved_steps() > SHIFT else []

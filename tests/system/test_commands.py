@@ -17,7 +17,7 @@ def test_training_leaves_a_complete_run_directory(troupe):
     assert summary["finished"]
     assert summary["env_steps"] == 11_000
     assert summary["episodes"] == 11_000 // 25
-    assert summary == troupe.read("summary.json") | {"run_dir": "runs/small"}
+    assert summary == troupe.read("summary.json") | {"run_dir": "runs/small", "changes": []}
 
     weights = troupe.run_dir / "weights.safetensors"
     assert hashlib.sha256(weights.read_bytes()).hexdigest() == summary["weights_sha256"]
