@@ -14,7 +14,7 @@ CONFIG = ROOT / "configs" / "shifting_listener_maddpg.yaml"
 SHIFT_STEP, SHIFT_EPISODE, EPISODE_STEPS = 500_000, 20_000, 25
 # These runs stop 2,000 episodes after the shift, and explore as the others do.
 SHORT = ("total_steps=550000", f"algorithm.exploration.fraction={100_000 / 550_000}")
-# The paper's learner is too slow to master the new target within the run, whatever it is helped by.
+# The paper's learner is too slow to master the new target within the run, so recovery has a second.
 BRISK = (
     "algorithm.batch_size=256",
     "algorithm.updates_per_step=0.02",
@@ -79,7 +79,7 @@ def returns(run: Path) -> Any:
         return np.loadtxt(file, delimiter=",", usecols=column)
 
 
-def recovery(plain: list[Path], responding: list[Path], window: int) -> None:
+def recovery(learner: str, plain: list[Path], responding: list[Path], window: int) -> None:
     """Recovered is when the mean of the last `window` episodes has made up 90% of the drop."""
     steps: dict[str, list[float]] = {"Plain": [], "With the responses": []}
     ends: dict[str, list[float]] = {name: [] for name in steps}
@@ -92,7 +92,7 @@ def recovery(plain: list[Path], responding: list[Path], window: int) -> None:
             back = np.flatnonzero(means >= before - 0.1 * (before - dropped))
             steps[name].append((back[0] + window) * EPISODE_STEPS if back.size else math.inf)
             ends[name].append(curve[-2000:].mean())
-    print(f"\nRecovery from the reward shift, by the mean of {window} episodes\n")
+    print(f"\nRecovery of {learner} from the reward shift, by the mean of {window} episodes\n")
     print_header("", "Recovered", "Median steps", "Each seed's", "Last return")
     for name, taken in steps.items():
         each = ", ".join(f"{one / 1000:.0f}k" if one < math.inf else "never" for one in taken)
@@ -122,7 +122,9 @@ def main() -> None:
         plain = train("plain", {"target": "farthest"}, *BRISK)
         responding = train("responses", {"target": "farthest"}, *BRISK, RESPONSES)
         for window in (200, 1000):
-            recovery(plain, responding, window)
+            recovery("a brisker learner", plain, responding, window)
+        slow = train("slow_responses", {"target": "farthest"}, RESPONSES)
+        recovery("the paper's learner", reward, slow, 200)
 
 
 if __name__ == "__main__":
