@@ -1,8 +1,8 @@
 troupe_library(
   cli
   SOURCES child_process.cc detect.cc earlier_runs.cc eval.cc export.cc introduction.cc learner_launch.cc
-          list.cc live_run.cc match.cc progress_bar.cc pull.cc render.cc report.cc shipped_configs.cc status.cc supervisor.cc
-          sweep.cc sweep_grid.cc sweep_job.cc train.cc
+          list.cc live_run.cc match.cc progress_bar.cc pull.cc render.cc report.cc shipped_configs.cc
+          status.cc supervisor.cc sweep.cc sweep_grid.cc sweep_job.cc train.cc
   USES troupe_detectors troupe_results troupe_rpc)
 
 add_executable(troupe main.cc)

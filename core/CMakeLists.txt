@@ -1,10 +1,9 @@
 troupe_library(
   core
-  SOURCES change.cc credentials.cc crypto_lifetime.cc document.cc files.cc log.cc
-          loose_settings.cc metrics.cc monitor_settings.cc
-          policy_mapping.cc
-          process.cc progress_text.cc run_directory.cc safetensors.cc setting_error.cc settings.cc
-          sha256.cc spaces.cc spec_json.cc table.cc trajectory.cc trajectory_check.cc wire.cc
+  SOURCES change.cc credentials.cc crypto_lifetime.cc document.cc files.cc log.cc loose_settings.cc
+          metrics.cc monitor_settings.cc policy_mapping.cc process.cc progress_text.cc run_directory.cc
+          safetensors.cc setting_error.cc settings.cc sha256.cc spaces.cc spec_json.cc table.cc
+          trajectory.cc trajectory_check.cc wire.cc
   USES troupe_messages absl::cord absl::status absl::statusor absl::str_format absl::strings absl::time
        nlohmann_json::nlohmann_json OpenSSL::Crypto prometheus-cpp::pull Threads::Threads
        yaml-cpp::yaml-cpp)

@@ -51,13 +51,13 @@ absl::StatusOr<int> StageOfRun(const RunDirectory& directory, const v1::Config& 
 
 absl::StatusOr<RunPlan> LoadPlanOfWeights(const RunDirectory& directory,
                                           std::vector<std::string> overrides) {
-  TROUPE_ASSIGN_OR_RETURN(const RunPlan plan, LoadStoredPlan(directory));
-  if (plan.config.env().changes_size() > 0) {
-    TROUPE_ASSIGN_OR_RETURN(const int stage, StageOfRun(directory, plan.config));
-    overrides.insert(overrides.begin(), {"env.params=" + AtStage(plan.config.env(), stage).params(),
-                                         "env.changes=[]"});
+  TROUPE_ASSIGN_OR_RETURN(const v1::Config config, ReadConfig(directory.config()));
+  if (config.env().changes_size() > 0) {
+    TROUPE_ASSIGN_OR_RETURN(const int stage, StageOfRun(directory, config));
+    overrides.insert(overrides.begin(),
+                     {"env.params=" + AtStage(config.env(), stage).params(), "env.changes=[]"});
   }
-  return overrides.empty() ? plan : LoadStoredPlan(directory, overrides);
+  return LoadStoredPlan(directory, overrides);
 }
 
 bool SaysFinished(const Json& summary, int64_t total_steps) {

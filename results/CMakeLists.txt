@@ -1,6 +1,6 @@
 troupe_library(
   results
-  SOURCES changes.cc comparison.cc curve.cc export.cc onnx_graph.cc onnx_policy.cc report.cc 
+  SOURCES changes.cc comparison.cc curve.cc export.cc onnx_graph.cc onnx_policy.cc report.cc
           report_files.cc run_record.cc series.cc sheet.cc statistics.cc
   USES troupe_play)
 

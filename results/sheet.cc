@@ -141,7 +141,7 @@ absl::Status Sheet::ForEachRow(Take take) const {
       return status;
     });
   }
-  return ForEachRecord(separator_, INT64_MAX, [&](int64_t line, std::vector<std::string>& cells) {
+  return ForEachRecord(INT64_MAX, [&](int64_t line, std::vector<std::string>& cells) {
     if (line < first_line_) return absl::OkStatus();
     while (cells.size() > columns_.size() && cells.back().empty()) cells.pop_back();
     // A trainer that was resumed may have written its header again.
@@ -160,23 +160,21 @@ absl::Status Sheet::ForEachRow(Take take) const {
 
 absl::Status Sheet::FindHeader() {
   separator_ = FindSeparator(text_);
-  return ForEachRecord(separator_, kRecordsLookedAt,
-                       [&](int64_t line, std::vector<std::string>& cells) {
-                         if (first_line_ > 0) return absl::OkStatus();
-                         while (cells.back().empty()) cells.pop_back();
-                         if (header_line_ > 0 && std::ranges::all_of(cells, LooksLikeUnit))
-                           return absl::OkStatus();
-                         if (std::ranges::none_of(cells, LooksLikeNumber) ||
-                             (header_line_ == 0 && IsNumberedHeader(cells))) {
-                           header_line_ = line;
-                           columns_ = cells;
-                           return absl::OkStatus();
-                         }
-                         first_line_ = line;
-                         for (size_t i = 1; header_line_ == 0 && i <= cells.size(); ++i)
-                           columns_.push_back(absl::StrCat(i));
-                         return absl::OkStatus();
-                       });
+  return ForEachRecord(kRecordsLookedAt, [&](int64_t line, std::vector<std::string>& cells) {
+    if (first_line_ > 0) return absl::OkStatus();
+    while (cells.back().empty()) cells.pop_back();
+    if (header_line_ > 0 && std::ranges::all_of(cells, LooksLikeUnit)) return absl::OkStatus();
+    if (std::ranges::none_of(cells, LooksLikeNumber) ||
+        (header_line_ == 0 && IsNumberedHeader(cells))) {
+      header_line_ = line;
+      columns_ = cells;
+      return absl::OkStatus();
+    }
+    first_line_ = line;
+    for (size_t i = 1; header_line_ == 0 && i <= cells.size(); ++i)
+      columns_.push_back(absl::StrCat(i));
+    return absl::OkStatus();
+  });
 }
 
 absl::Status Sheet::FindKeys() {
@@ -192,13 +190,12 @@ absl::Status Sheet::FindKeys() {
 }
 
 absl::Status Sheet::ForEachRecord(
-    char separator, int64_t most,
-    absl::FunctionRef<absl::Status(int64_t, std::vector<std::string>&)> take) const {
+    int64_t most, absl::FunctionRef<absl::Status(int64_t, std::vector<std::string>&)> take) const {
   std::vector<std::string> cells;
   std::string_view rest = text_;
   for (int64_t line = 1; !rest.empty() && most > 0;) {
     const std::string_view before = rest;
-    TROUPE_RETURN_IF_ERROR(AtLine(line, TakeRecord(rest, separator, cells)));
+    TROUPE_RETURN_IF_ERROR(AtLine(line, TakeRecord(rest, separator_, cells)));
     if (!std::ranges::all_of(cells, &std::string::empty)) {
       TROUPE_RETURN_IF_ERROR(AtLine(line, take(line, cells)));
       --most;

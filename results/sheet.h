@@ -43,8 +43,7 @@ class Sheet {
   absl::Status FindKeys();
   // Of the first `most` that are not empty.
   absl::Status ForEachRecord(
-      char separator, int64_t most,
-      absl::FunctionRef<absl::Status(int64_t, std::vector<std::string>&)> take) const;
+      int64_t most, absl::FunctionRef<absl::Status(int64_t, std::vector<std::string>&)> take) const;
   absl::Status ForEachObject(absl::FunctionRef<absl::Status(int64_t, const Cells&)> take) const;
   absl::Status AtLine(int64_t line, const absl::Status& status) const;
 
