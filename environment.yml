@@ -21,4 +21,6 @@ dependencies:
   - nlohmann_json=3
   - giflib=6
   - plutovg=1
+  - libsqlite=3
+  - eigen=5
   - gtest=1.17

@@ -1,1 +1,1 @@
-troupe_library(actor SOURCES actor.cc session.cc USES troupe_play troupe_rpc)
+troupe_library(actor SOURCES actor.cc cloakroom.cc session.cc USES troupe_play troupe_rpc)

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <utility>
 #include <vector>
 
 #include "core/log.h"
 #include "core/rpc.h"
-#include "core/sha256.h"
 #include "core/spec_json.h"
 #include "core/status.h"
 #include "core/wire.h"
@@ -104,6 +104,8 @@ absl::Status Session::Handshake() {
   TROUPE_RETURN_IF_ERROR(SetStage(rollout_, 0));
   spec_ = rollout_.player->spec();
   played_ = std::make_unique<Trajectory>(spec_);
+  cloakroom_ = std::make_unique<Cloakroom>(spec_, welcome_.config().env(),
+                                           std::bind_front(&Session::Fetch, this));
   const std::map<std::string, std::string> facts = spec_.Fingerprint();
   request.mutable_ready()->mutable_fingerprint()->insert(facts.begin(), facts.end());
   if (welcome_.wants_spec()) {
@@ -126,10 +128,10 @@ absl::Status Session::SetStage(Staged<Rollout>& rollout, int stage) const {
 
 absl::Status Session::Play(const v1::Lease& lease) {
   if (lease.incarnation() != welcome_.incarnation() || lease.slots().empty() ||
-      lease.slots_size() > welcome_.config().rollout().envs()) {
+      lease.learners().empty() || lease.slots_size() > welcome_.config().rollout().envs()) {
     return absl::InternalError("the learner sent a malformed lease");
   }
-  TROUPE_ASSIGN_OR_RETURN(const LineUp line_up, Resolve(lease.line_up()));
+  TROUPE_ASSIGN_OR_RETURN(const Programme programme, cloakroom_->Resolve(lease));
   sending_seconds_ += Lap();
   if (!lease.make_up()) {
     make_up_ = {};
@@ -141,7 +143,7 @@ absl::Status Session::Play(const v1::Lease& lease) {
       std::max<int64_t>(1, kMessageBytes / (played_->LaneStepBytes() * lease.slots_size())));
   absl::Status sent;
   const absl::Status status = rollout.player->Play(
-      lease.round(), lease.slots(), line_up, *played_,
+      lease.round(), lease.slots(), programme, *played_,
       {.stretch = steps,
        .take = [&](const Trajectory& stretch) { return sent = Send(stretch, lease.round()); },
        .abandon = [this] { return LinkIsBroken(); }});
@@ -155,7 +157,7 @@ absl::Status Session::Evaluate(const v1::EvaluationLease& lease) {
       lease.slots() < 1 || lease.slots() > evaluation.slots() - lease.first_slot()) {
     return absl::InternalError("the learner sent a malformed lease");
   }
-  TROUPE_ASSIGN_OR_RETURN(const LineUp line_up, Resolve(lease.line_up()));
+  TROUPE_ASSIGN_OR_RETURN(const LineUp line_up, cloakroom_->Resolve(lease.policies()));
   const int stage = StageOfWeights(welcome_.config(), lease.weights_version());
   if (evaluator_.stage != stage) {
     evaluator_ = {};
@@ -218,22 +220,7 @@ absl::Status Session::Write(const v1::PlayRequest& request) {
   return stream_->Write(request) ? absl::OkStatus() : StreamEnded();
 }
 
-absl::StatusOr<LineUp> Session::Resolve(const v1::LineUp& named) {
-  std::map<std::string, std::shared_ptr<const Policy>> needed;
-  LineUp line_up;
-  for (const v1::Seat& seat : named.seats()) {
-    std::shared_ptr<const Policy>& policy = needed[seat.weights_sha256()];
-    if (policy == nullptr) {
-      TROUPE_ASSIGN_OR_RETURN(policy, Fetch(seat.weights_sha256()));
-    }
-    line_up.push_back({policy, seat.agent_id(), seat.exploration()});
-  }
-  policies_ = std::move(needed);
-  return line_up;
-}
-
-absl::StatusOr<std::shared_ptr<const Policy>> Session::Fetch(const std::string& sha256) {
-  if (const auto cached = policies_.find(sha256); cached != policies_.end()) return cached->second;
+absl::StatusOr<std::string> Session::Fetch(const std::string& sha256) {
   grpc::ClientContext context;
   SetTimeout(context, absl::Minutes(5));
   v1::GetWeightsRequest request;
@@ -243,11 +230,7 @@ absl::StatusOr<std::shared_ptr<const Policy>> Session::Fetch(const std::string& 
   if (const grpc::Status status = stub_.GetWeights(&context, request, &response); !status.ok()) {
     return absl::UnavailableError("cannot fetch weights: " + status.error_message());
   }
-  TROUPE_ASSIGN_OR_RETURN(std::vector<PolicyWeights> weights, DecodeWeights(response.weights()));
-  if (Sha256(response.weights()) != sha256 || weights.size() != 1) {
-    return absl::DataLossError("the learner sent other weights than those asked for");
-  }
-  return std::make_shared<const Policy>(std::move(weights.front()));
+  return std::move(*response.mutable_weights());
 }
 
 }  // namespace troupe

@@ -4,12 +4,12 @@
 #include <grpcpp/grpcpp.h>
 
 #include <chrono>
-#include <map>
 #include <memory>
 #include <string>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "actor/cloakroom.h"
 #include "core/metrics.h"
 #include "play/evaluate.h"
 #include "play/policy.h"
@@ -66,8 +66,7 @@ class Session {
 
   // Keeps the rollout, and its episodes, if it is of that stage.
   absl::Status SetStage(Staged<Rollout>& rollout, int stage) const;
-  absl::StatusOr<LineUp> Resolve(const v1::LineUp& named);
-  absl::StatusOr<std::shared_ptr<const Policy>> Fetch(const std::string& sha256);
+  absl::StatusOr<std::string> Fetch(const std::string& sha256);
 
   std::shared_ptr<grpc::Channel> channel_;
   ActorMetrics& metrics_;
@@ -80,7 +79,7 @@ class Session {
   Staged<Rollout> rollout_;
   Staged<Rollout> make_up_;      // only while there are make-up leases
   Staged<Evaluator> evaluator_;  // from the first evaluation on
-  std::map<std::string, std::shared_ptr<const Policy>> policies_;  // of the last lease, by hash
+  std::unique_ptr<Cloakroom> cloakroom_;
 
   std::chrono::steady_clock::time_point lap_start_;
   // Not yet reported.

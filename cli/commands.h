@@ -44,7 +44,14 @@ struct ReportArguments {
 absl::StatusOr<Json> ReportCommand(const ReportArguments& arguments);
 std::string DescribeReport(const Json& result);
 
-absl::StatusOr<Json> EvalCommand(const MatchArguments& arguments, Evaluation evaluation);
+struct EvalArguments {
+  Evaluation evaluation;
+  std::vector<std::string> against;  // each plays the run, from either seat
+  std::vector<std::string> cross;    // these play each other too
+  int64_t best_response_steps = 0;
+};
+
+absl::StatusOr<Json> EvalCommand(const MatchArguments& arguments, EvalArguments options);
 std::string DescribeEvaluation(const Json& result);
 
 // Into `output`, or by default the run's own render.gif.
@@ -52,8 +59,9 @@ absl::StatusOr<Json> RenderCommand(const MatchArguments& arguments, const Filmin
                                    Path output);
 std::string DescribeRendering(const Json& result);
 
-// Into `output`, or by default the run's own export/ folder.
-absl::StatusOr<Json> ExportCommand(const Path& run_directory, Path output);
+// `source` is RUN_DIR or RUN_DIR@SELECTION. Into `output`, or by default the run's own export/
+// folder.
+absl::StatusOr<Json> ExportCommand(const std::string& source, Path output);
 std::string DescribeExport(const Json& result);
 
 struct DetectArguments {

@@ -23,6 +23,7 @@
 #include "play/algorithms.h"
 #include "play/architecture.h"
 #include "play/initial_weights.h"
+#include "play/league_plan.h"
 #include "play/replay_size.h"
 #include "play/stored_run.h"
 
@@ -71,6 +72,7 @@ void KeepHistory(const RunDirectory& directory, const v1::Config& stored, v1::Co
   config.set_total_steps(stored.total_steps());
   config.set_precision(stored.precision());
   *config.mutable_algorithm() = stored.algorithm();
+  *config.mutable_league() = stored.league();
   if (Responds(stored.monitor()) || Responds(config.monitor()))
     *config.mutable_monitor() = stored.monitor();
 }
@@ -109,15 +111,20 @@ absl::Status Resume(const RunDirectory& directory, RunPlan& plan) {
   return absl::OkStatus();
 }
 
+absl::Status CheckOtherRuns(const RunPlan& plan) {
+  for (const auto& [name, member] : plan.config.league().members())
+    TROUPE_RETURN_IF_ERROR(EntrantsOf(plan, name).status());
+  return plan.config.has_initial_weights() ? FindInitialWeights(plan).status() : absl::OkStatus();
+}
+
 absl::StatusOr<ClaimedRun> Claim(RunPlan plan, const RunDirectory& directory) {
   if (directory.IsPartOfAnother()) {
     return InvalidArgument(directory.root().string(),
                            " belongs to the run around it; copy it elsewhere to resume it, or name "
                            "it as initial_weights");
   }
-  // Before anything is written. Once there is a checkpoint, the other run is no longer needed.
-  if (plan.config.has_initial_weights() && directory.ListCheckpoints().empty())
-    TROUPE_RETURN_IF_ERROR(FindInitialWeights(plan).status());
+  // Before anything is written. Once there is a checkpoint, they are no longer needed.
+  if (directory.ListCheckpoints().empty()) TROUPE_RETURN_IF_ERROR(CheckOtherRuns(plan));
   TROUPE_ASSIGN_OR_RETURN(File lock, directory.Claim(kOwnerPatience));
   TROUPE_RETURN_IF_ERROR(Resume(directory, plan));
   TROUPE_RETURN_IF_ERROR(StorePlan(plan, directory));
@@ -168,7 +175,8 @@ absl::StatusOr<ClaimedRun> ClaimRun(const RunArguments& arguments, const Describ
 }
 
 int64_t LearnerBytes(const RunPlan& plan) {
-  const int rounds = plan.config.policy_lag() + 2;
+  // A league's several learners each have a copy of their part of two rounds.
+  const int rounds = plan.config.policy_lag() + (LearnersOf(plan.config).size() > 1 ? 4 : 2);
   int64_t step_bytes = Trajectory(plan.env).LaneStepBytes() * rounds;
   // Agent-specific critics have a copy of the state for each agent, in two rounds.
   if (const CriticView view = ViewOfCritics(plan);
@@ -205,13 +213,16 @@ std::vector<std::string> LearnerCommand(const RunDirectory& directory, const Lea
           links.address,
           links.metrics_address,
           links.monitor_address,
+          links.league_address,
           absl::StrCat(links.quorum),
           links.supervised ? "supervised" : "alone"};
 }
 
 absl::Status ExecLearner(const RunArguments& arguments, LearnerLinks links) {
   SetLogName("learner");
-  if (!links.monitor_address.empty()) TROUPE_RETURN_IF_ERROR(CheckAddress(links.monitor_address));
+  for (const std::string& address : {links.monitor_address, links.league_address}) {
+    if (!address.empty()) TROUPE_RETURN_IF_ERROR(CheckAddress(address));
+  }
   const auto describe = [&](v1::EnvConfig& env) {
     return FamilyOf(env.name()) == nullptr ? DescribeHere(env) : AskAnActor(env, links);
   };

@@ -43,6 +43,7 @@ struct LearnerLinks {
   std::string address;
   std::string metrics_address;
   std::string monitor_address;
+  std::string league_address;
   int quorum = 1;
   bool supervised = false;
 };

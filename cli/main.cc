@@ -1,6 +1,6 @@
 // The `troupe` command: reads the arguments, and hands over.
 #include <CLI/CLI.hpp>
-
+#include <cmath>
 #include <cstdio>
 #include <exception>
 #include <map>
@@ -18,10 +18,14 @@
 #include "core/process.h"
 #include "core/setting_error.h"
 #include "core/status.h"
+#include "league/service.h"
 #include "monitor/monitor.h"
 
 namespace troupe {
 namespace {
+
+constexpr const char* kRunHelp =
+    "A run directory; with a league, also RUN_DIR@latest, @mixture or @SNAPSHOT";
 
 class CommandLine {
  public:
@@ -44,6 +48,7 @@ class CommandLine {
     AddList();
     AddLearner();
     AddActor();
+    AddLeague();
     AddMonitor();
     AddCredentials();
     AddHealth();
@@ -138,14 +143,36 @@ class CommandLine {
 
   void AddEval() {
     CLI::App& command = *app_.add_subcommand("eval", "Score a run's policies on new episodes");
-    AddMatch(command, evaluation_.episodes, evaluation_.seed, evaluation_.choice);
+    Evaluation& evaluation = eval_.evaluation;
+    AddMatch(command, evaluation.episodes, evaluation.seed, evaluation.choice);
     command
-        .add_option("--max-episode-steps", evaluation_.max_episode_steps,
+        .add_option("--max-episode-steps", evaluation.max_episode_steps,
                     "Cuts longer episodes short")
         ->check(CLI::Range(1, 1'000'000'000));
-    Examples(command, {"eval runs/spread_mappo/best --episodes 10000",
-                       "eval runs/tag_mappo --seat 'adversary_*=random'"});
-    command.callback([this] { Print(EvalCommand(match_, evaluation_), DescribeEvaluation); });
+    command.add_option("--against", eval_.against, "Plays the run against this, from either seat")
+        ->type_name("PLAYER")
+        ->allow_extra_args(false)
+        ->excludes("--seat");
+    command.add_option("--cross", eval_.cross, "The same, and these play each other too")
+        ->type_name("PLAYER")
+        ->allow_extra_args(false)
+        ->excludes("--seat");
+    command
+        .add_option_function<double>(
+            "--best-response",
+            [this](double steps) { eval_.best_response_steps = std::llround(steps); },
+            "Trains against the run for so many env steps, to see what it gives away")
+        ->check(CLI::Range(1.0, 1e15))
+        ->type_name("STEPS")
+        ->excludes("--seat");
+    Examples(
+        command,
+        {"eval runs/spread_mappo/best --episodes 10000",
+         "eval runs/tag_mappo --seat 'adversary_*=random'",
+         "eval runs/connect_four_pfsp --against random --against 'runs/connect_four_pfsp@main-?'",
+         "eval runs/kuhn_psro --cross always:1 --cross python:./bot.py:act",
+         "eval runs/tag_pfsp --best-response 2e6"});
+    command.callback([this] { Print(EvalCommand(match_, eval_), DescribeEvaluation); });
   }
 
   void AddRender() {
@@ -170,12 +197,12 @@ class CommandLine {
   void AddExport() {
     CLI::App& command =
         *app_.add_subcommand("export", "Write a run's policies as ONNX and safetensors");
-    command.add_option("RUN_DIR", run_.run_directory, "A run directory")->required();
+    command.add_option("RUN_DIR", match_.run, kRunHelp)->required();
     command.add_option("--output", output_, "A new folder, or an earlier export [RUN_DIR/export]")
         ->type_name("DIR");
     AddJson(command);
     Examples(command, {"export runs/spread_mappo/best --output policy"});
-    command.callback([this] { Print(ExportCommand(run_.run_directory, output_), DescribeExport); });
+    command.callback([this] { Print(ExportCommand(match_.run, output_), DescribeExport); });
   }
 
   void AddDetect() {
@@ -208,7 +235,8 @@ class CommandLine {
   }
 
   void AddStatus() {
-    CLI::App& command = *app_.add_subcommand("status", "Show a live run and its bottleneck");
+    CLI::App& command =
+        *app_.add_subcommand("status", "Show a live run, its bottleneck and its leaderboard");
     AddLearnerPlace(command);
     Examples(command,
              {"status runs/spread_mappo", "status --learner trainer:7410 --credentials keys"});
@@ -238,6 +266,8 @@ class CommandLine {
     AddAddress(command, "--listen", learner_.address, "Where to serve actors");
     command.add_option("--monitor", learner_.monitor_address, "The monitor's address")
         ->type_name("HOST:PORT");
+    command.add_option("--league", learner_.league_address, "The league's address")
+        ->type_name("HOST:PORT");
     command
         .add_option("--wait-for-actors", learner_.quorum,
                     "Actors that must join before the first round")
@@ -254,6 +284,17 @@ class CommandLine {
     AddAddress(command, "--listen", actor_.health_address, "Where to answer `troupe health`");
     Examples(command, {"actor --credentials keys --learner trainer:7410"});
     command.callback([this] { status_ = RunActor(actor_); });
+  }
+
+  void AddLeague() {
+    CLI::App& command = *app_.add_subcommand("league", "Run only the league");
+    AddService(command, league_.credentials, league_.metrics_address);
+    AddAddress(command, "--listen", league_.address, "Where to serve the learner");
+    command.add_option("--folder", league_.folder, "Where to keep each run's pool")
+        ->type_name("DIR")
+        ->capture_default_str();
+    Examples(command, {"league --credentials keys --folder pools"});
+    command.callback([this] { status_ = RunLeague(league_); });
   }
 
   void AddMonitor() {
@@ -274,8 +315,10 @@ class CommandLine {
 
   void AddHealth() {
     CLI::App& command = *app_.add_subcommand("health", "Exit with 0 if a service is serving");
-    const std::map<std::string, Role> roles = {
-        {"learner", Role::kLearner}, {"actor", Role::kActor}, {"monitor", Role::kMonitor}};
+    const std::map<std::string, Role> roles = {{"learner", Role::kLearner},
+                                               {"actor", Role::kActor},
+                                               {"league", Role::kLeague},
+                                               {"monitor", Role::kMonitor}};
     command.add_option("SERVICE", service_, "Its kind")->check(CLI::IsMember(roles))->required();
     command.add_option("ADDRESS", service_address_, "Where it listens")
         ->type_name("HOST:PORT")
@@ -290,11 +333,13 @@ class CommandLine {
   }
 
   void AddMatch(CLI::App& command, int& episodes, uint64_t& seed, Choice& choice) {
-    command.add_option("RUN_DIR", match_.run_directory, "A run directory")->required();
+    command.add_option("RUN_DIR", match_.run, kRunHelp)->required();
     command.add_option("OVERRIDES", match_.overrides, "Settings to change, each as env.key=value");
     command
-        .add_option("--seat", match_.seats, "Has others play some agents; * and ? are wildcards")
-        ->type_name("AGENTS=random|RUN_DIR")
+        .add_option(
+            "--seat", match_.seats,
+            "Has some agents played by random, always:ACTION, python:FILE.py:FUNCTION or a RUN_DIR")
+        ->type_name("AGENTS=PLAYER")
         ->allow_extra_args(false);
     command.add_option("--episodes", episodes, "Episodes to play")
         ->check(CLI::Range(1, 10'000'000))
@@ -363,10 +408,11 @@ class CommandLine {
   ReportArguments report_;
   MatchArguments match_;
   DetectArguments detect_{.source = "-"};
-  Evaluation evaluation_;
+  EvalArguments eval_;
   Filming filming_;
   LearnerLinks learner_{.address = "127.0.0.1:7410"};
   ActorOptions actor_{.learner_address = learner_.address};
+  LeagueOptions league_{.address = "127.0.0.1:7413", .folder = "pools"};
   MonitorOptions monitor_{.address = "127.0.0.1:7411"};
   LearnerPlace place_{.address = learner_.address};
   Path credentials_;

@@ -1,6 +1,7 @@
 #include "cli/match.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
@@ -13,22 +14,20 @@
 namespace troupe {
 namespace {
 
-// `seat` is AGENTS=random or AGENTS=RUN_DIR. `players` gets what follows the sign.
-absl::Status Reseat(const std::string& seat, const EnvSpec& spec, LineUp& line_up,
-                    std::vector<std::string>& players) {
-  const auto [pattern, player] =
+// `seat` is AGENTS=PLAYER.
+absl::Status Reseat(const std::string& seat, Match& match) {
+  const auto [pattern, source] =
       std::pair<std::string, std::string>(absl::StrSplit(seat, absl::MaxSplits('=', 1)));
-  if (pattern.empty() || player.empty())
-    return InvalidArgument(
-        "expected AGENTS=random or AGENTS=RUN_DIR, such as 'adversary_*=random'");
-  TROUPE_ASSIGN_OR_RETURN(const std::vector<int> agents, MatchAgents(pattern, spec));
+  if (pattern.empty() || source.empty())
+    return InvalidArgument("expected AGENTS=PLAYER, such as 'adversary_*=random'");
+  TROUPE_ASSIGN_OR_RETURN(const std::vector<int> agents, MatchAgents(pattern, match.plan.env));
+  TROUPE_ASSIGN_OR_RETURN(Player player, match.Find(source));
+  match.players.push_back(std::make_shared<const Player>(std::move(player)));
   for (const int agent : agents) {
-    line_up[agent] = {};
-    players[agent] = player;
+    TROUPE_RETURN_IF_ERROR(match.players.back()->For(match.plan.env, {agent}).status());
+    match.seated[agent] = match.players.back().get();
   }
-  if (absl::EqualsIgnoreCase(player, "random")) return absl::OkStatus();
-  TROUPE_ASSIGN_OR_RETURN(StoredWeights weights, LoadStoredWeights(RunDirectory(player)));
-  return SeatByName(spec, std::move(weights.policies), agents, line_up);
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -42,16 +41,41 @@ absl::StatusOr<Match> Match::Load(const MatchArguments& arguments) {
       return InvalidArgument("argument \"", assignment,
                              "\": only env settings can change here, as in env.python=python3");
   }
-  const RunDirectory directory(arguments.run_directory);
-  TROUPE_ASSIGN_OR_RETURN(StoredWeights weights, LoadStoredWeights(directory));
+  const RunDirectory directory = SplitSelection(arguments.run).first;
+  TROUPE_ASSIGN_OR_RETURN(const StoredWeights weights, LoadStoredWeights(directory));
   Match match{.weights_sha256 = Sha256(weights.bytes)};
-  TROUPE_ASSIGN_OR_RETURN(match.plan, LoadPlanOfWeights(directory, arguments.overrides));
-  TROUPE_ASSIGN_OR_RETURN(match.line_up, SeatByName(match.plan.env, std::move(weights.policies)));
-  match.players.assign(match.line_up.size(), directory.root().string());
+  // A native environment has no use for a Python, but a script that is seated here has.
+  TROUPE_ASSIGN_OR_RETURN(const v1::Config stored, ReadConfig(directory.config()));
+  std::vector<std::string> overrides;
+  std::optional<std::string> python;
+  for (const std::string& assignment : arguments.overrides) {
+    constexpr std::string_view kPython = "env.python=";
+    const bool for_scripts =
+        !IsInPython(stored.env().name()) && absl::StartsWithIgnoreCase(assignment, kPython);
+    if (for_scripts) python = assignment.substr(kPython.size());
+    if (!for_scripts) overrides.push_back(assignment);
+  }
+  TROUPE_ASSIGN_OR_RETURN(match.plan, LoadPlanOfWeights(directory, overrides));
+  match.home = match.plan.config.env();
+  if (python) match.home.set_python(*python);
+
+  TROUPE_ASSIGN_OR_RETURN(Player own, match.Find(arguments.run));
+  match.players.push_back(std::make_shared<const Player>(std::move(own)));
+  match.seated.assign(match.plan.env.agent_count(), &match.own());
   for (const std::string& seat : arguments.seats)
-    TROUPE_RETURN_IF_ERROR(
-        Annotate(Reseat(seat, match.plan.env, match.line_up, match.players), "--seat " + seat));
+    TROUPE_RETURN_IF_ERROR(Annotate(Reseat(seat, match), "--seat " + seat));
+  TROUPE_ASSIGN_OR_RETURN(match.programme, Arrange(match.plan.env, match.plan.teams, match.seated));
   return match;
+}
+
+absl::StatusOr<Player> Match::Find(const std::string& source) const {
+  v1::EnvConfig here = home;
+  if (IsScript(source)) {
+    if (Path(here.python()).has_parent_path() && !here.python().starts_with('~'))
+      here.set_python((Path(here.directory()) / here.python()).string());
+    here.clear_directory();
+  }
+  return Player::Find(source, plan.env, here);
 }
 
 MadeEnvironment Match::MakeEnvironment(v1::EnvConfig config) const {

@@ -14,7 +14,8 @@ namespace {
 
 bool IsFolderOf(const RunDirectory& run, Path folder) {
   if (folder.filename() == run.checkpoints().filename()) folder = folder.parent_path();
-  return folder == run.root() || folder == run.gifs() || folder == run.best().root() ||
+  return folder == run.root() || folder == run.gifs() || folder == run.league() ||
+         folder == run.best().root() ||
          (folder.parent_path() == run.before_changes() &&
           folder.filename().string().starts_with("step-"));
 }

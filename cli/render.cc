@@ -3,19 +3,20 @@
 #include "cli/commands.h"
 #include "core/status.h"
 #include "play/scores_json.h"
+#include "play/stored_run.h"
 
 namespace troupe {
 
 absl::StatusOr<Json> RenderCommand(const MatchArguments& arguments, const Filming& filming,
                                    Path output) {
-  if (output.empty()) output = arguments.run_directory / "render.gif";
+  if (output.empty()) output = SplitSelection(arguments.run).first.root() / "render.gif";
   if (!absl::EqualsIgnoreCase(output.extension().string(), ".gif"))
     return InvalidArgument("--output must end in .gif");
   TROUPE_ASSIGN_OR_RETURN(const Match match, Match::Load(arguments));
   TROUPE_ASSIGN_OR_RETURN(std::unique_ptr<Environment> env,
                           match.MakeEnvironment(ForFilming(match.plan.config.env())));
   const EnvSpec spec = env->spec();
-  TROUPE_ASSIGN_OR_RETURN(const Film film, Shoot(std::move(env), match.line_up, filming));
+  TROUPE_ASSIGN_OR_RETURN(const Film film, Shoot(std::move(env), match.programme, filming));
   if (output.has_parent_path()) TROUPE_RETURN_IF_ERROR(MakeDirectories(output.parent_path()));
   TROUPE_RETURN_IF_ERROR(ReplaceFile(output, film.gif));
   Json result = {{"output", output.string()},

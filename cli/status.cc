@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/live_run.h"
 #include "core/progress_text.h"
+#include "core/standings.h"
 #include "core/status.h"
 
 namespace troupe {
@@ -69,6 +70,7 @@ absl::StatusOr<Json> StatusCommand(const LearnerPlace& place) {
                  {"bottleneck", bottleneck.name},
                  {"advice", bottleneck.advice},
                  {"actors", Json::array()}};
+  if (status.has_standings()) result["league"] = StandingsToJson(status.standings());
   for (const v1::ActorStatus& actor : status.actors()) {
     result["actors"].push_back({{"number", actor.number()},
                                 {"name", actor.name()},
@@ -97,6 +99,7 @@ std::string DescribeStatus(const Json& result) {
         actor["slots"].get<int>(), Abbreviate(actor["steps_per_second"].get<double>()),
         percent(actor["playing_share"]), percent(actor["sending_share"]), text(actor["name"]));
   }
+  if (result.contains("league")) lines += "\n" + DescribeStandings(result["league"]);
   return lines;
 }
 

@@ -7,6 +7,7 @@
 #include "absl/time/clock.h"
 #include "core/address.h"
 #include "core/json.h"
+#include "core/league_settings.h"
 #include "core/log.h"
 #include "core/process.h"
 #include "core/status.h"
@@ -29,6 +30,7 @@ int ActorCount(const v1::Config& config) {
 
 Supervisor::Supervisor(const ClaimedRun& run) : run_(run) {
   services_.push_back({.name = "monitor"});
+  services_.push_back({.name = "league"});
   services_.push_back({.name = "learner"});
   const int actors = ActorCount(run.plan.config);
   for (int i = 0; i < actors; ++i) services_.push_back({.name = absl::StrCat("actor-", i)});
@@ -56,7 +58,7 @@ absl::Status Supervisor::Tend() {
 }
 
 void Supervisor::NoteProgress() {
-  for (size_t index = kLearner; index < services_.size(); ++index) services_[index].deaths = 0;
+  for (size_t index = kLeague; index < services_.size(); ++index) services_[index].deaths = 0;
 }
 
 void Supervisor::Stop() {
@@ -84,19 +86,26 @@ std::vector<std::string> Supervisor::Command(size_t index) const {
                                            .address = or_any(service.address),
                                            .metrics_address = or_any(service.metrics_address),
                                            .monitor_address = services_[kMonitor].address,
+                                           .league_address = services_[kLeague].address,
                                            .quorum = quorum,
                                            .supervised = true});
   }
-  const bool monitor = index == kMonitor;
-  return {OwnProgram().string(), monitor ? "monitor" : "actor",
-          monitor ? "--listen=" + or_any(service.address) : "--learner=" + learner_address(),
-          "--credentials=" + credentials.string(), "--metrics=" + or_any(service.metrics_address)};
+  const bool actor = index > kLearner;
+  std::vector<std::string> command = {
+      OwnProgram().string(), actor ? "actor" : service.name,
+      actor ? "--learner=" + learner_address() : "--listen=" + or_any(service.address),
+      "--credentials=" + credentials.string(), "--metrics=" + or_any(service.metrics_address)};
+  if (index == kLeague) command.push_back("--folder=" + run_.directory.league().string());
+  return command;
 }
 
 absl::Status Supervisor::StartIfDue(size_t index) {
   Service& service = services_[index];
-  const bool waiting =
-      index != kMonitor && services_[index == kLearner ? kMonitor : kLearner].address.empty();
+  const bool league = HasLeague(run_.plan.config);
+  const auto is_up = [&](size_t other) { return !services_[other].address.empty(); };
+  const bool waiting = index > kLearner    ? !is_up(kLearner)
+                       : index == kLearner ? !is_up(kMonitor) || (league && !is_up(kLeague))
+                                           : index == kLeague && !league;
   if (stopping_ || waiting || absl::Now() < service.start_at) return absl::OkStatus();
   TROUPE_ASSIGN_OR_RETURN(
       service.process,

@@ -15,8 +15,8 @@ namespace troupe {
 // That `train` starts.
 int ActorCount(const v1::Config& config);
 
-// Starts the monitor, the learner and the actors, each once the one before has announced its
-// address, and starts again any that dies. Destroying it kills them all.
+// Starts the monitor and any league, the learner and the actors, each once those before have
+// announced their addresses, and starts again any that dies. Destroying it kills them all.
 class Supervisor {
  public:
   // `run` must outlive the supervisor.
@@ -39,7 +39,8 @@ class Supervisor {
 
  private:
   static constexpr size_t kMonitor = 0;
-  static constexpr size_t kLearner = 1;
+  static constexpr size_t kLeague = 1;  // which starts only if the run has one
+  static constexpr size_t kLearner = 2;
 
   struct Service {
     std::string name;

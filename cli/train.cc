@@ -13,6 +13,7 @@
 #include "core/process.h"
 #include "core/progress_text.h"
 #include "core/rpc.h"
+#include "core/standings.h"
 #include "core/status.h"
 #include "results/changes.h"
 #include "troupe/v1/learner.grpc.pb.h"
@@ -106,6 +107,8 @@ absl::StatusOr<Json> TrainCommand(const RunArguments& arguments) {
   summary["run_dir"] = directory.root().string();
   if (const Json best = ReadJson(directory.best().summary()); best.contains("evaluation"))
     summary["best_evaluation"] = best["evaluation"];
+  if (Json standings = ReadJson(directory.standings()); standings.is_object())
+    summary["league"] = std::move(standings);
   TROUPE_ASSIGN_OR_RETURN(summary["changes"], ReadChanges(directory));
   return summary;
 }
@@ -113,11 +116,12 @@ absl::StatusOr<Json> TrainCommand(const RunArguments& arguments) {
 std::string DescribeTraining(const Json& result) {
   const bool finished = result["finished"].get<bool>();
   return absl::StrFormat(
-      "%s %s env steps in %.1f s (%s steps/s)\n%s%-20s %s\n%s",
+      "%s %s env steps in %.1f s (%s steps/s)\n%s%-20s %s\n%s%s",
       finished ? "Trained for" : "Stopped after", Abbreviate(result["env_steps"].get<double>()),
       result["wall_seconds"].get<double>(), Abbreviate(result["steps_per_second"].get<double>()),
       DescribeScores(result) + DescribeEvaluations(result) + DescribeLastChange(result["changes"]),
       "run directory", result["run_dir"].get<std::string>(),
+      result.contains("league") ? "\n" + DescribeStandings(result["league"]) : "",
       finished ? "" : "The same command resumes it.\n");
 }
 

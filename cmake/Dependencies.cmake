@@ -9,6 +9,8 @@ find_package(yaml-cpp CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(GIF 5 REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(Eigen3 CONFIG REQUIRED)
 include(cmake/LibTorch.cmake)
 
 # It comes with no CMake package.

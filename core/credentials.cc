@@ -15,7 +15,8 @@
 namespace troupe {
 namespace {
 
-constexpr std::array<std::string_view, 4> kRoleNames = {"learner", "actor", "monitor", "operator"};
+constexpr std::array<std::string_view, 5> kRoleNames = {"learner", "actor", "monitor", "league",
+                                                        "operator"};
 constexpr int kValidDays = 3650;
 
 template <auto kFree>
@@ -109,7 +110,8 @@ absl::Status MakeCredentials(const Path& directory) {
   }
   TROUPE_RETURN_IF_ERROR(MakeDirectories(directory));
   TROUPE_ASSIGN_OR_RETURN(const Identity authority, Issue("Troupe cluster authority", nullptr));
-  for (const Role role : {Role::kLearner, Role::kActor, Role::kMonitor, Role::kOperator}) {
+  for (const Role role :
+       {Role::kLearner, Role::kActor, Role::kMonitor, Role::kLeague, Role::kOperator}) {
     TROUPE_ASSIGN_OR_RETURN(const Identity identity, Issue(CertificateName(role), &authority));
     TROUPE_RETURN_IF_ERROR(SaveCertificate(RoleFile(directory, role, ".crt"), identity));
     TROUPE_RETURN_IF_ERROR(SavePem(RoleFile(directory, role, ".key"), 0600, [&](BIO* out) {

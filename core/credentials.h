@@ -11,7 +11,7 @@
 
 namespace troupe {
 
-enum class Role : uint8_t { kLearner, kActor, kMonitor, kOperator };
+enum class Role : uint8_t { kLearner, kActor, kMonitor, kLeague, kOperator };
 
 std::string_view RoleName(Role role);
 

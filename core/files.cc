@@ -30,9 +30,11 @@ absl::Status WriteAll(const File& file, std::string_view contents, const Path& p
   return absl::OkStatus();
 }
 
-absl::Status WriteAndSync(const Path& path, absl::Span<const std::string_view> parts, mode_t mode) {
+absl::Status WriteAndSync(const Path& path, absl::FunctionRef<absl::Status(Writer)> produce,
+                          mode_t mode) {
   TROUPE_ASSIGN_OR_RETURN(const File file, File::Open(path, O_WRONLY | O_CREAT | O_TRUNC, mode));
-  for (const std::string_view part : parts) TROUPE_RETURN_IF_ERROR(WriteAll(file, part, path));
+  TROUPE_RETURN_IF_ERROR(
+      produce([&](std::string_view part) { return WriteAll(file, part, path); }));
   return fsync(file.descriptor()) == 0 ? absl::OkStatus() : FileError(errno, "sync", path);
 }
 
@@ -56,14 +58,22 @@ absl::StatusOr<File> File::Open(const Path& path, int flags, mode_t mode) {
 absl::StatusOr<std::string> ReadFile(const Path& path, size_t max_bytes) {
   TROUPE_ASSIGN_OR_RETURN(const File file, File::Open(path, O_RDONLY));
   std::string contents;
+  const absl::Status status = ReadInParts(
+      file, path, [&](std::string_view part) { return contents.append(part).size() <= max_bytes; });
+  if (absl::IsCancelled(status))
+    return InvalidArgument(path.string(), " is longer than the limit of ", max_bytes, " bytes");
+  if (!status.ok()) return status;
+  return contents;
+}
+
+absl::Status ReadInParts(const File& file, const Path& name,
+                         absl::FunctionRef<bool(std::string_view)> take) {
   std::array<char, 65536> block{};
-  while (contents.size() <= max_bytes) {
-    const ssize_t count = read(file.descriptor(), block.data(), block.size());
-    if (count == 0) return contents;
-    if (count < 0 && errno != EINTR) return FileError(errno, "read", path);
-    if (count > 0) contents.append(block.data(), count);
+  for (ssize_t count = 0; (count = read(file.descriptor(), block.data(), block.size())) != 0;) {
+    if (count < 0 && errno != EINTR) return FileError(errno, "read", name);
+    if (count > 0 && !take(std::string_view(block.data(), count))) return absl::CancelledError();
   }
-  return InvalidArgument(path.string(), " is longer than the limit of ", max_bytes, " bytes");
+  return absl::OkStatus();
 }
 
 absl::Status ReplaceFile(const Path& path, std::string_view contents, mode_t mode) {
@@ -72,8 +82,17 @@ absl::Status ReplaceFile(const Path& path, std::string_view contents, mode_t mod
 
 absl::Status ReplaceFileInParts(const Path& path, absl::Span<const std::string_view> parts,
                                 mode_t mode) {
+  const auto produce = [&](Writer write) -> absl::Status {
+    for (const std::string_view part : parts) TROUPE_RETURN_IF_ERROR(write(part));
+    return absl::OkStatus();
+  };
+  return ReplaceFileByWriting(path, produce, mode);
+}
+
+absl::Status ReplaceFileByWriting(const Path& path, absl::FunctionRef<absl::Status(Writer)> produce,
+                                  mode_t mode) {
   const Path temporary = Path(path) += ".part";
-  absl::Status status = WriteAndSync(temporary, parts, mode);
+  absl::Status status = WriteAndSync(temporary, produce, mode);
   if (status.ok() && rename(temporary.c_str(), path.c_str()) != 0) {
     status = FileError(errno, "replace", path);
   }

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
@@ -38,12 +39,21 @@ class File {
 // Refuses a file that is longer than `max_bytes`.
 absl::StatusOr<std::string> ReadFile(const Path& path, size_t max_bytes = size_t{1} << 36);
 
+// Gives `take` the rest of a file part by part. Fails with kCancelled once that returns false.
+absl::Status ReadInParts(const File& file, const Path& name,
+                         absl::FunctionRef<bool(std::string_view)> take);
+
 // Writes to a temporary name, syncs and renames. After an error or a crash, `path` holds either
 // what it held before or all of `contents`.
 absl::Status ReplaceFile(const Path& path, std::string_view contents, mode_t mode = 0666);
 // The same, for contents that are too large to put together.
 absl::Status ReplaceFileInParts(const Path& path, absl::Span<const std::string_view> parts,
                                 mode_t mode = 0666);
+
+// The same, for contents that `produce` gives to a writer as they come.
+using Writer = absl::FunctionRef<absl::Status(std::string_view)>;
+absl::Status ReplaceFileByWriting(const Path& path, absl::FunctionRef<absl::Status(Writer)> produce,
+                                  mode_t mode = 0666);
 
 // After an error the file is as long as it was before.
 absl::Status AppendToFile(const Path& path, std::string_view contents);

@@ -7,6 +7,8 @@
 #include <prometheus/gauge.h>
 #include <prometheus/registry.h>
 
+#include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <utility>
@@ -42,6 +44,28 @@ class Metrics {
   std::shared_ptr<prometheus::Registry> registry_ = std::make_shared<prometheus::Registry>();
   std::unique_ptr<prometheus::Exposer> exposer_;
   std::string address_;
+};
+
+// Series that are labelled with a run, for a service that outlives one. Not thread-safe.
+class RunSeries {
+ public:
+  // Removes those of any other run.
+  void SetRun(const std::string& run) {
+    if (std::exchange(run_, run) == run) return;
+    for (const auto& [series, remove] : std::exchange(removers_, {})) remove();
+  }
+
+  template <typename Kind>
+  Kind& operator()(prometheus::Family<Kind>& family, prometheus::Labels labels = {}) {
+    labels["run"] = run_;
+    Kind& series = family.Add(labels);
+    removers_.try_emplace(&series, [&family, &series] { family.Remove(&series); });
+    return series;
+  }
+
+ private:
+  std::string run_;
+  std::map<const void*, std::function<void()>> removers_;
 };
 
 }  // namespace troupe

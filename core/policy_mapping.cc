@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "absl/strings/ascii.h"
 #include "core/setting_error.h"
@@ -32,13 +33,9 @@ absl::StatusOr<PolicySpec> Match(const std::string& name, const v1::PolicyConfig
                         "\" must be a letter and then up to 63 letters, digits, _ or -");
   }
   PolicySpec policy{.name = name};
-  for (const std::string& pattern : config.agents()) {
-    const absl::StatusOr<std::vector<int>> agents = MatchAgents(pattern, spec);
-    if (!agents.ok()) return SettingError(key, agents.status().message());
-    policy.agents.insert(policy.agents.end(), agents->begin(), agents->end());
-  }
-  std::ranges::sort(policy.agents);
-  policy.agents.erase(std::ranges::unique(policy.agents).begin(), policy.agents.end());
+  TROUPE_ASSIGN_OR_RETURN(
+      policy.agents,
+      MatchAgents(std::vector(config.agents().begin(), config.agents().end()), spec, key));
   policy.group = spec.Locate(policy.agents.front()).group;
   if (spec.Locate(policy.agents.back()).group != policy.group) {
     return SettingError(key, spec.agent_name(policy.agents.front()), " and ",
@@ -66,6 +63,17 @@ absl::StatusOr<std::vector<int>> MatchAgents(const std::string& pattern, const E
   }
   if (!agents.empty()) return agents;
   return InvalidArgument("no agent matches \"", pattern, "\"; ", Suggest(pattern, names));
+}
+
+absl::StatusOr<std::vector<int>> MatchAgents(absl::Span<const std::string> patterns,
+                                             const EnvSpec& spec, const std::string& key) {
+  std::set<int> all;
+  for (const std::string& pattern : patterns) {
+    const absl::StatusOr<std::vector<int>> agents = MatchAgents(pattern, spec);
+    if (!agents.ok()) return SettingError(key, agents.status().message());
+    all.insert(agents->begin(), agents->end());
+  }
+  return std::vector(all.begin(), all.end());
 }
 
 absl::StatusOr<std::vector<PolicySpec>> MapPolicies(const v1::Config& config, const EnvSpec& spec) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
 #include "core/spaces.h"
 
 namespace troupe {
@@ -25,6 +26,10 @@ bool IsPlainName(const std::string& name);
 
 // The agents whose names match `pattern`, in which * and ? are wildcards. Fails if none does.
 absl::StatusOr<std::vector<int>> MatchAgents(const std::string& pattern, const EnvSpec& spec);
+
+// Those that match any of `patterns`, ascending. An error is a SettingError of `key`.
+absl::StatusOr<std::vector<int>> MatchAgents(absl::Span<const std::string> patterns,
+                                             const EnvSpec& spec, const std::string& key);
 
 // Gives every agent exactly one policy, by `config.policies` or else by group. The policies are in
 // the order of their first agents. Errors are SettingErrors.

@@ -9,7 +9,15 @@
 namespace troupe {
 
 // The first fork of a run's seed, so that no two uses share numbers.
-enum class RandomUse : uint8_t { kResets, kActions, kWeights, kMinibatches, kEvaluation, kProbes };
+enum class RandomUse : uint8_t {
+  kResets,
+  kActions,
+  kWeights,
+  kMinibatches,
+  kEvaluation,
+  kProbes,
+  kMatches
+};
 
 // The SplitMix64 generator of Steele, Lea and Flood (2014).
 class RandomStream {

@@ -70,9 +70,10 @@ absl::Status RunDirectory::CheckIsRun() const {
 absl::StatusOr<File> RunDirectory::Claim(absl::Duration patience) const {
   TROUPE_RETURN_IF_ERROR(MakeDirectories(root_));
   if (!Exists(marker())) {
-    for (const Path& path : {config(), env_spec(), weights(), summary(), metrics(), evaluations(),
-                             alarms(), changes(), episodes(), before_changes(), checkpoints(),
-                             best().root(), gifs(), credentials(), services()}) {
+    for (const Path& path :
+         {config(), env_spec(), weights(), summary(), metrics(), evaluations(), alarms(), changes(),
+          episodes(), before_changes(), checkpoints(), best().root(), gifs(), standings(), league(),
+          credentials(), services()}) {
       if (Exists(path) && !Exists(marker())) {
         return absl::FailedPreconditionError(absl::StrCat(
             root_.string(), " is not a run directory, and its ", path.filename().string(),

@@ -22,6 +22,11 @@ absl::Status CheckFormatVersion(std::string_view version);
 // Where runs go unless told otherwise: runs/NAME, runs/NAME-2 and so on.
 Path NumberedRun(std::string_view name, int number);
 
+// The database of the pool with that name, in a league's folder.
+inline Path PoolFile(const Path& folder, const std::string& pool) {
+  return folder / (pool + ".sqlite");
+}
+
 class RunDirectory {
  public:
   explicit RunDirectory(Path root) : root_(std::move(root)) {}
@@ -52,6 +57,9 @@ class RunDirectory {
   // Newest first.
   std::vector<Path> ListBeforeChanges() const;
   Path gifs() const { return root_ / "gifs"; }
+  // Of a run with a league: its standings, and the folder of its pool's database.
+  Path standings() const { return root_ / "league.json"; }
+  Path league() const { return root_ / "league"; }
   // TensorBoard reads the files that start so, in the order of their names.
   static constexpr std::string_view kEventsPrefix = "events.out.tfevents.";
   // These two exist only while `train` runs.

@@ -96,6 +96,21 @@ Json ToJson(const ActionSpace& space) {
   return {{"choices", space.choices}, {"low", space.low}, {"high", space.high}};
 }
 
+Json LayoutOf(const AgentGroup& group) {
+  if (!group.layout.empty()) return Json::parse(group.layout);
+  const ActionSpace& space = group.action;
+  const Json choices = {
+      {"at", 0},
+      {"shape", space.parts() == 1 ? Json::array() : Json::array({space.parts()})},
+      {"dtype", "int64"},
+      {"start", std::vector(space.parts(), 0)}};
+  const Json box = {{"at", space.parts()}, {"shape", {space.dimensions()}}, {"dtype", "float32"}};
+  Json action = space.continuous() ? box : choices;
+  if (space.continuous() && space.parts() > 0) action = {{"tuple", {choices, box}}};
+  const Json whole = {{"path", Json::array()}, {"shape", group.observation.shape}};
+  return {{"observation", Json::array({whole})}, {"action", action}, {"has_mask", false}};
+}
+
 Json ToJson(const EnvSpec& spec) {
   Json groups = Json::array();
   for (const AgentGroup& group : spec.groups) {

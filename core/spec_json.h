@@ -11,6 +11,10 @@ Json ToJson(const ObservationSpace& space);
 Json ToJson(const ActionSpace& space);  // an infinite bound is null
 Json ToJson(const EnvSpec& spec);
 
+// How the group's own values map to its numbers, as python/troupe_policy/layouts.py reads it. A
+// native group has the layout that a Python one with the same spaces would.
+Json LayoutOf(const AgentGroup& group);
+
 // Trusts nothing, and ends with CheckSpec.
 absl::StatusOr<EnvSpec> SpecFromJson(const Json& json);
 

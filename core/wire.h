@@ -12,7 +12,7 @@
 namespace troupe {
 
 // Raise it with any change that an older actor or learner would misread.
-inline constexpr int kProtocolVersion = 6;
+inline constexpr int kProtocolVersion = 7;
 
 absl::Status CheckProtocol(int actors_version);
 

@@ -5,8 +5,9 @@ troupe_library(
           mpe/drawing.cc mpe/particle_env.cc mpe/simple_adversary.cc mpe/simple_push.cc mpe/simple_reference.cc
           mpe/simple_speaker_listener.cc mpe/simple_spread.cc mpe/simple_tag.cc mpe/world.cc
           plugin/loader.cc
+          poker/hand.cc poker/poker_env.cc
           probe/wait.cc
-          python/bridge.cc python/records.cc python/worker.cc
+          python/bot.cc python/bridge.cc python/records.cc python/worker.cc
           vmas/drawing.cc vmas/flocking.cc vmas/give_way.cc vmas/navigation.cc vmas/physics.cc vmas/vmas_env.cc
   USES troupe_core plutovg ${CMAKE_DL_LIBS})
 

@@ -10,6 +10,7 @@
 #include "absl/types/span.h"
 #include "core/spaces.h"
 #include "core/trajectory.h"
+#include "envs/game_tree.h"
 #include "envs/picture.h"
 
 namespace troupe {
@@ -60,6 +61,11 @@ class Environment {
   virtual absl::Status SetState(int /*lane*/, absl::Span<const double> /*state*/,
                                 Rows<Frames> /*frames*/) {
     return NoState();
+  }
+
+  // Ability::kGameTree.
+  virtual absl::StatusOr<GameTree> Tree() const {
+    return absl::UnimplementedError(spec().name + " has no game tree");
   }
 
   // Ability::kRender. The longer side has at most `size` pixels.

@@ -9,6 +9,7 @@
 #include "envs/matrix/games.h"
 #include "envs/mpe/scenarios.h"
 #include "envs/plugin/loader.h"
+#include "envs/poker/poker_env.h"
 #include "envs/probe/wait.h"
 #include "envs/python/bridge.h"
 #include "envs/vmas/tasks.h"
@@ -43,6 +44,8 @@ absl::Span<const EnvEntry> RegisteredEnvironments() {
       {"matrix/lazy_agent", "the team is paid only if everyone works", matrix::MakeLazyAgent},
       {"matrix/contributions", "the team is paid the sum of what each player does",
        matrix::MakeContributions},
+      {"poker/kuhn", "three cards and one bet", poker::MakeKuhn},
+      {"poker/leduc", "six cards, one of them shown, and two rounds of betting", poker::MakeLeduc},
       {"probe/wait", "stands in for a slow simulator, to size a cluster", probe::MakeWait},
   });
   return kEntries;

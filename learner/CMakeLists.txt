@@ -4,6 +4,8 @@ troupe_library(
   SOURCES checkpoint.cc csv_log.cc delivery.cc evaluations.cc event_log.cc examiner.cc growing_file.cc
           minibatches.cc progress.cc reception.cc responder.cc roster.cc rounds.cc saver.cc scoreboard.cc
           slot_assignment.cc thread_pool.cc trainer.cc transitions.cc warm_start.cc witness.cc
+          league/campaign.cc league/card.cc league/contenders.cc league/line.cc league/slice.cc
+          league/usher.cc
           replay/draws.cc replay/ledger.cc replay/priorities.cc replay/replay_file.cc
   USES troupe_play absl::crc32c)
 
@@ -32,10 +34,10 @@ else()
 endif()
 target_precompile_headers(troupe_algorithms PRIVATE tensors/torch.h <troupe/v1/config.pb.h>)
 
-troupe_library(learner_service SOURCES monitor_link.cc service.cc USES troupe_learning troupe_rpc)
+troupe_library(learner_service SOURCES league/link.cc monitor_link.cc service.cc USES troupe_learning troupe_rpc)
 
 # An object library, so that bench/ can link it with another MakeAlgorithm.
-add_library(troupe_learner_main OBJECT learner.cc main.cc)
+add_library(troupe_learner_main OBJECT league/attachment.cc learner.cc main.cc)
 target_link_libraries(troupe_learner_main PUBLIC troupe_learner_service)
 
 # Adding a file to the folder changes the folder, and so configures again.

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
@@ -62,6 +63,11 @@ class Algorithm {
 
   // In the order of the plan's policies.
   virtual std::vector<PolicyWeights> Policies() const = 0;
+
+  // Lets `prepare` give a new run other first weights.
+  virtual absl::Status Initialize(absl::FunctionRef<absl::Status(Algorithm&)> prepare) {
+    return prepare(*this);
+  }
 
   // Everything that later updates depend on, on any device.
   virtual Arrays Save() const = 0;

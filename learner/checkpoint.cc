@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
@@ -27,6 +28,7 @@ std::string EncodeCheckpoint(const Checkpoint& checkpoint) {
                                 {"wall_seconds", absl::StrFormat("%.17g", progress.wall_seconds)},
                                 {"detectors", absl::Base64Escape(progress.detectors)},
                                 {"regime", progress.regime},
+                                {"pool", progress.pool},
                                 {"response_rounds", absl::StrCat(progress.response_rounds)},
                                 {"unsettled_rounds", absl::StrCat(progress.unsettled_rounds)}},
                    .arrays = checkpoint.algorithm};
@@ -43,6 +45,7 @@ absl::StatusOr<Checkpoint> DecodeCheckpoint(std::string_view bytes, const EnvSpe
   TROUPE_RETURN_IF_ERROR(CheckFormatVersion(file.metadata["format_version"]));
   Progress progress(spec);
   progress.regime = file.metadata["regime"];
+  progress.pool = file.metadata["pool"];
   const auto count = [&](const char* key, int64_t& value) {
     return absl::SimpleAtoi(file.metadata[key], &value) && value >= 0;
   };
@@ -55,6 +58,7 @@ absl::StatusOr<Checkpoint> DecodeCheckpoint(std::string_view bytes, const EnvSpe
       progress.response_rounds > progress.rounds ||
       !absl::SimpleAtod(file.metadata["wall_seconds"], &progress.wall_seconds) ||
       !std::isfinite(progress.wall_seconds) ||
+      !std::ranges::all_of(progress.pool, absl::ascii_isxdigit) ||
       !absl::Base64Unescape(file.metadata["detectors"], &progress.detectors)) {
     return absl::DataLossError("its counters cannot be read");
   }

@@ -14,6 +14,7 @@
 #include "core/rpc.h"
 #include "core/status.h"
 #include "learner/examiner.h"
+#include "learner/league/attachment.h"
 #include "learner/monitor_link.h"
 #include "learner/responder.h"
 #include "learner/saver.h"
@@ -70,7 +71,8 @@ absl::StatusOr<Progress> Restore(const RunPlan& plan, const RunDirectory& direct
     progress = std::move(checkpoint->progress);
 
   } else if (plan.config.has_initial_weights()) {
-    TROUPE_RETURN_IF_ERROR(WarmStart(plan, algorithm));
+    TROUPE_RETURN_IF_ERROR(
+        algorithm.Initialize([&](Algorithm& fresh) { return WarmStart(plan, fresh); }));
   }
   TROUPE_RETURN_IF_ERROR(TrimCsv(directory.metrics(), progress.rounds));
   TROUPE_RETURN_IF_ERROR(TrimCsv(directory.episodes(), progress.rounds));
@@ -112,14 +114,17 @@ absl::Status RunLearner(const LearnerOptions& options) {
   TROUPE_ASSIGN_OR_RETURN(const RunPlan plan, LoadStoredPlan(directory));
   TROUPE_ASSIGN_OR_RETURN(const Credentials credentials,
                           LoadCredentials(options.credentials, Role::kLearner));
-  TROUPE_ASSIGN_OR_RETURN(const std::unique_ptr<Algorithm> algorithm, MakeAlgorithm(plan));
+  Metrics metrics({{"run", directory.name()}});
+  LeagueAttachment league(plan, options, credentials);
+  TROUPE_ASSIGN_OR_RETURN(const std::unique_ptr<Algorithm> algorithm, league.MakeAlgorithm());
   TROUPE_ASSIGN_OR_RETURN(Progress progress, Restore(plan, directory, *algorithm));
 
   const int64_t restored_rounds = progress.rounds;
   const bool lost_replay = RestoreReplay(plan, directory.replay(), progress.rounds, *algorithm);
 
   const uint64_t incarnation = NewIncarnation();
-  Metrics metrics({{"run", directory.name()}});
+  TROUPE_RETURN_IF_ERROR(league.Connect(progress, incarnation, metrics));
+
   Scoreboard scoreboard(plan, directory, progress, algorithm->device(), metrics);
   Saver saver(plan, directory, algorithm->device(), metrics);
 
@@ -137,7 +142,10 @@ absl::Status RunLearner(const LearnerOptions& options) {
                     progress.detectors, metrics);
   Responder responder(
       plan, directory, *algorithm, progress, saver, [&] { return examiner.Take(); }, lost_replay);
-  LearnerService service(venue, scoreboard, saver);
+  LearnerService service(venue, scoreboard, [&](auto take) {
+    const absl::Status status = saver.ReadRun(take);
+    return status.ok() ? league.ReadPool(take) : status;
+  });
   TROUPE_RETURN_IF_ERROR(metrics.Serve(options.metrics_address));
   TROUPE_ASSIGN_OR_RETURN(const std::unique_ptr<RpcServer> server,
                           RpcServer::Start(options.address, credentials, &service));
@@ -168,7 +176,11 @@ absl::Status RunLearner(const LearnerOptions& options) {
     next_save = absl::Now() + absl::Seconds(plan.config.checkpoint().interval_seconds());
   };
 
-  absl::Status status = Trainer(plan, *algorithm, rounds, progress).Run(stop, after_update);
+  Campaign* const campaign = league.campaign();
+  TROUPE_ASSIGN_OR_RETURN(const bool open, campaign != nullptr ? campaign->Open(stop) : true);
+  if (!open) return absl::OkStatus();
+  absl::Status status =
+      Trainer(plan, *algorithm, rounds, progress, campaign).Run(stop, after_update);
   if (absl::IsOutOfRange(status)) venue.non_finite.Increment();
 
   const bool evaluated = status.ok() && examiner.Finish(stop);
@@ -177,6 +189,11 @@ absl::Status RunLearner(const LearnerOptions& options) {
     responder.Heed(monitor->TakeFindings());
   }
   scoreboard.Flush();
+  if (status.ok() && campaign != nullptr) {
+    saver.Save(examiner.Take());  // as a league that is away is waited for
+    campaign->Close(stop);
+    league.FetchPool();
+  }
   if (status.ok()) status = SaveAtLast(saver, examiner.Take());
   if (status.ok() && progress.rounds > restored_rounds)
     SaveReplay(plan, directory.replay(), progress.rounds, *algorithm);
@@ -190,6 +207,7 @@ absl::Status RunLearner(const LearnerOptions& options) {
     absl::SleepFor(absl::Milliseconds(50));
   }
   if (finished && monitor) monitor->SayFinished();
+  if (finished) league.SayFinished();
   return status;
 }
 

@@ -14,6 +14,7 @@ struct LearnerOptions {
   std::string address;
   std::string metrics_address;
   std::string monitor_address;  // empty for none
+  std::string league_address;   // the same
   int quorum = 1;               // actors to wait for before the first round
   // By `troupe train`, which starts and stops the other services, and shows the progress.
   bool supervised = false;

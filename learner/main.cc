@@ -16,7 +16,7 @@ int main(int argc, char** argv) {
   troupe::RetainFreedMemory();
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   int quorum = 0;
-  if (arguments.size() != 7 || !absl::SimpleAtoi(arguments[5], &quorum)) {
+  if (arguments.size() != 8 || !absl::SimpleAtoi(arguments[6], &quorum)) {
     return troupe::ReportExit(
         absl::InvalidArgumentError("start the learner with `troupe learner`"));
   }
@@ -25,6 +25,7 @@ int main(int argc, char** argv) {
                                                 .address = arguments[2],
                                                 .metrics_address = arguments[3],
                                                 .monitor_address = arguments[4],
+                                                .league_address = arguments[5],
                                                 .quorum = quorum,
-                                                .supervised = arguments[6] == "supervised"}));
+                                                .supervised = arguments[7] == "supervised"}));
 }

@@ -2,12 +2,17 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 
 #include "core/spaces.h"
 #include "core/trajectory.h"
 
 namespace troupe {
+
+namespace v1 {
+class Standings;
+}
 
 struct Progress {
   static constexpr int64_t kRecentEpisodes = 1000;
@@ -26,6 +31,9 @@ struct Progress {
   std::string regime;            // a hash of the settings that they last saw training with
   int64_t response_rounds = 0;   // `rounds` at the last response to a change, or 0
   int64_t unsettled_rounds = 0;  // rounds up to this may show the learner's own doing
+
+  std::string pool;                                // the name of the league's, or empty
+  std::shared_ptr<const v1::Standings> standings;  // its latest, which no checkpoint holds
 };
 
 }  // namespace troupe

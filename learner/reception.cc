@@ -5,10 +5,12 @@
 #include <utility>
 
 #include "absl/strings/escaping.h"
+#include "core/league_settings.h"
 #include "core/log.h"
 #include "core/status.h"
 #include "core/trajectory_check.h"
 #include "core/wire.h"
+#include "learner/league/card.h"
 
 namespace troupe {
 namespace {
@@ -17,6 +19,34 @@ namespace {
 std::string Quote(std::string_view text) {
   constexpr size_t kMaxShown = 300;
   return absl::CEscape(text.substr(0, kMaxShown));
+}
+
+v1::LivePolicies PoliciesOf(const Publication& weights, size_t learner) {
+  v1::LivePolicies policies;
+  policies.set_weights_sha256(weights.learners[learner].sha256);
+  policies.set_exploration(weights.exploration);
+  return policies;
+}
+
+// Only those of the lease's slots, so that the actor fetches no more than it needs.
+void AddLineUps(const Card& card, int sides, v1::Lease& lease) {
+  std::map<int, const Bout*> bouts;
+  for (const int slot : lease.slots())
+    bouts.emplace(card.BoutOf(slot)->end_slot, card.BoutOf(slot).get());
+  for (const auto& [end_slot, bout] : bouts) {
+    v1::LineUp& line_up = *lease.add_line_ups();
+    line_up.set_end_slot(end_slot);
+    for (const int64_t player : bout->match.players()) {
+      v1::Seat& seat = *line_up.add_seats();
+      if (Live::Is(player)) {
+        seat.set_learner(Live::Of(player, sides).learner);
+      } else if (const v1::Member& member = card.members.at(player); member.has_script()) {
+        seat.set_script(member.script());
+      } else {
+        seat.set_weights_sha256(member.weights_sha256());
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -141,7 +171,10 @@ void Reception::SendLease(const Lease& lease) const {
   message.mutable_slots()->Assign(lease.slots.begin(), lease.slots.end());
   message.set_make_up(lease.make_up);
   message.set_weights_version(lease.weights->version);
-  *message.mutable_line_up() = Seats(*lease.weights);
+  for (size_t learner = 0; learner < lease.weights->learners.size(); ++learner)
+    *message.add_learners() = PoliciesOf(*lease.weights, learner);
+  if (lease.weights->card != nullptr)
+    AddLineUps(*lease.weights->card, static_cast<int>(venue_.plan.teams.sides.size()), message);
   send_(std::move(response));
 }
 
@@ -153,23 +186,8 @@ void Reception::SendLease(const EvaluationLease& lease) const {
   message.set_first_slot(lease.first_slot);
   message.set_slots(lease.slots);
   message.set_draw(lease.draw);
-  *message.mutable_line_up() = Seats(*lease.weights);
+  *message.mutable_policies() = PoliciesOf(*lease.weights, 0);
   send_(std::move(response));
-}
-
-v1::LineUp Reception::Seats(const Publication& weights) const {
-  v1::LineUp line_up;
-  for (int agent = 0; agent < venue_.plan.env.agent_count(); ++agent) line_up.add_seats();
-  for (size_t p = 0; const PolicySpec& policy : venue_.plan.policies) {
-    const std::string& sha256 = weights.policies[p++].sha256;
-    for (int id = 0; id < policy.size(); ++id) {
-      v1::Seat& seat = *line_up.mutable_seats(policy.agents[id]);
-      seat.set_weights_sha256(sha256);
-      seat.set_agent_id(id);
-      seat.set_exploration(weights.exploration);
-    }
-  }
-  return line_up;
 }
 
 }  // namespace troupe

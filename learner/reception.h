@@ -55,7 +55,6 @@ class Reception {
   absl::Status CheckIncarnation(uint64_t incarnation) const;
   void SendLease(const Lease& lease) const;
   void SendLease(const EvaluationLease& lease) const;
-  v1::LineUp Seats(const Publication& weights) const;
 
   Venue& venue_;
   std::function<void(v1::PlayResponse)> send_;

@@ -6,22 +6,29 @@
 #include "absl/time/clock.h"
 #include "core/sha256.h"
 #include "core/status.h"
+#include "learner/league/card.h"
 
 namespace troupe {
 
 std::shared_ptr<const Publication> Publication::Of(absl::Span<const PolicyWeights> policies,
                                                    int64_t version, float exploration) {
   Publication publication{.version = version, .exploration = exploration};
-  for (const PolicyWeights& policy : policies) {
-    std::string bytes = EncodeWeights({&policy, 1});
-    publication.policies.push_back({Sha256(bytes), std::move(bytes)});
-  }
+  publication.Add(policies);
   return std::make_shared<const Publication>(std::move(publication));
 }
 
+void Publication::Add(absl::Span<const PolicyWeights> policies) {
+  std::string bytes = EncodeWeights(policies);
+  learners.push_back({Sha256(bytes), std::move(bytes)});
+}
+
 std::optional<std::string> Publication::Find(std::string_view sha256) const {
-  const auto found = std::ranges::find(policies, sha256, &Weights::sha256);
-  return found == policies.end() ? std::nullopt : std::optional(found->bytes);
+  if (const auto live = std::ranges::find(learners, sha256, &Weights::sha256);
+      live != learners.end())
+    return live->bytes;
+  if (card == nullptr) return std::nullopt;
+  const auto found = card->weights.find(std::string(sha256));
+  return found == card->weights.end() ? std::nullopt : std::optional(*found->second);
 }
 
 Rounds::Rounds(int slots, Leasing leasing) : slots_(slots), leasing_(leasing), assignment_(slots) {}

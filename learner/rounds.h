@@ -21,6 +21,8 @@
 
 namespace troupe {
 
+struct Card;
+
 // One version of every policy, as actors fetch them.
 struct Publication {
   struct Weights {
@@ -29,11 +31,13 @@ struct Publication {
   };
 
   int64_t version = 0;
-  std::vector<Weights> policies;
+  std::vector<Weights> learners;  // each one's policies: the run's own, and then any exploiter's
   float exploration = 0;
+  std::shared_ptr<const Card> card;  // null without a league
 
   static std::shared_ptr<const Publication> Of(absl::Span<const PolicyWeights> policies,
                                                int64_t version, float exploration);
+  void Add(absl::Span<const PolicyWeights> policies);
   std::optional<std::string> Find(std::string_view sha256) const;
 };
 

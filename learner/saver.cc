@@ -8,11 +8,16 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "core/league_settings.h"
 #include "core/log.h"
 #include "core/settings.h"
 #include "core/sha256.h"
+#include "core/standings.h"
 #include "core/status.h"
+#include "envs/registry.h"
+#include "play/exploitability.h"
 #include "play/scores_json.h"
+#include "play/stages.h"
 #include "play/stored_run.h"
 
 namespace troupe {
@@ -31,8 +36,8 @@ void WarnIfFailed(const absl::Status& status, std::string_view outlook) {
 std::vector<Path> SavedFiles(const RunDirectory& directory) {
   const std::vector<Path> checkpoints = directory.ListCheckpoints();
   if (checkpoints.empty() || !Exists(directory.summary())) return {};
-  return {directory.marker(),  directory.config(),  directory.env_spec(),
-          checkpoints.front(), directory.weights(), directory.summary()};
+  return {directory.marker(),  directory.config(),  directory.env_spec(), checkpoints.front(),
+          directory.weights(), directory.summary(), directory.standings()};
 }
 
 // Those that only grow.
@@ -48,6 +53,17 @@ std::vector<Path> Logs(const RunDirectory& directory) {
     }
   }
   return paths;
+}
+
+// Null if it cannot be worked out.
+Json ExploitabilityOf(const Snapshot& snapshot, const RunPlan& plan) {
+  const MadeEnvironment env = MakeEnvironment(
+      AtStage(plan.config.env(), StageOfWeights(plan.config, snapshot.checkpoint.progress.rounds)));
+  const absl::StatusOr<GameTree> tree = env.ok() ? (*env)->Tree() : env.status();
+  if (!tree.ok()) return {};
+  const std::optional<RealizationPlan> play =
+      Realize(*tree, RepertoireOf(plan.env, snapshot.policies));
+  return play ? Json(Exploitability(*tree, *play)) : Json();
 }
 
 }  // namespace
@@ -106,14 +122,10 @@ absl::Status Saver::ReadRun(absl::FunctionRef<bool(const Path&, std::string_view
       files.emplace_back(path, std::move(file));
     }
   }
-  std::string part(size_t{1} << 20, '\0');
-  const auto send = [&](const Path& path, const File& file) -> absl::Status {
-    for (ssize_t size = 0; (size = read(file.descriptor(), part.data(), part.size())) != 0;) {
-      if (size < 0) return absl::ErrnoToStatus(errno, "cannot read " + path.string());
-      if (!take(path.lexically_relative(directory_.root()), std::string_view(part).substr(0, size)))
-        return absl::CancelledError();
-    }
-    return absl::OkStatus();
+  const auto send = [&](const Path& path, const File& file) {
+    return ReadInParts(file, path, [&](std::string_view part) {
+      return take(path.lexically_relative(directory_.root()), part);
+    });
   };
   for (const auto& [path, file] : files) TROUPE_RETURN_IF_ERROR(send(path, file));
   for (const Path& path : Logs(directory_)) {
@@ -195,9 +207,22 @@ absl::Status Saver::WriteFiles(const Snapshot& snapshot, const RunDirectory& dir
                    env_steps > 0 ? static_cast<double>(env_steps) / progress.wall_seconds : 0}};
   summary.update(ToJson(Score(plan_.env, plan_.policies, progress.recent)));
   if (!snapshot.evaluation.is_null()) summary["evaluation"] = snapshot.evaluation;
+  // The pool belongs to the run itself, and not to the folders within it.
+  const bool has_pool = !progress.pool.empty() && directory.root() == directory_.root();
+  Json standings = has_pool && progress.standings != nullptr ? StandingsToJson(*progress.standings)
+                                                             : Json::object();
+  if (has_pool) summary["pool_size"] = standings.value("pool_size", 0);
+  if (plan_.env.Has(Ability::kGameTree) && plan_.env.opposed) {
+    summary["exploitability"] = has_pool && YieldsMixture(plan_.config.league())
+                                    ? standings.value("exploitability", Json())
+                                    : ExploitabilityOf(snapshot, plan_);
+  }
   summary["weights_sha256"] = Sha256(weights);
 
   TROUPE_RETURN_IF_ERROR(WriteCheckpoint(directory, snapshot.checkpoint, keep));
+  standings["pool"] = progress.pool;
+  if (has_pool)
+    TROUPE_RETURN_IF_ERROR(ReplaceFile(directory.standings(), ToText(standings) + "\n"));
   TROUPE_RETURN_IF_ERROR(ReplaceFile(directory.weights(), weights));
   return ReplaceFile(directory.summary(), ToText(summary, 2) + "\n");
 }

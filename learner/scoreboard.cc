@@ -131,6 +131,8 @@ Scores Scoreboard::Show(const Progress& progress) {
   status.set_env_steps(progress.rounds * plan_.round_steps());
 
   status.set_wall_seconds(progress.wall_seconds);
+  if (std::exchange(standings_, progress.standings) != progress.standings)
+    *status.mutable_standings() = *progress.standings;
   if (scores.episodes > 0) {
     status.set_return_mean(scores.return_mean);
     for (const auto& [policy, value] : scores.policy_returns) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -67,6 +68,7 @@ class Scoreboard {
   EventLog events_;
   int64_t last_row_rounds_;
   double last_row_seconds_;
+  std::shared_ptr<const v1::Standings> standings_;  // that status_ has
 
   mutable std::mutex mutex_;
   v1::GetStatusResponse status_;  // guarded by mutex_

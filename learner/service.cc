@@ -94,8 +94,8 @@ class LearnerService::Stream : public grpc::ServerBidiReactor<v1::PlayRequest, v
   Reception reception_;  // only reads and OnDone touch it, one at a time
 };
 
-LearnerService::LearnerService(Venue& venue, const Scoreboard& scoreboard, const Saver& saver)
-    : venue_(venue), scoreboard_(scoreboard), saver_(saver) {}
+LearnerService::LearnerService(Venue& venue, const Scoreboard& scoreboard, RunReader read_run)
+    : venue_(venue), scoreboard_(scoreboard), read_run_(std::move(read_run)) {}
 
 void LearnerService::Dismiss(const absl::Status& reason) {
   const std::scoped_lock lock(mutex_);
@@ -145,7 +145,7 @@ grpc::Status LearnerService::Pull(grpc::ServerContext* context, const v1::PullRe
                                   grpc::ServerWriter<v1::PullResponse>* writer) {
   if (const absl::Status allowed = Authorize(*context, Role::kOperator); !allowed.ok())
     return ToGrpc(allowed);
-  return ToGrpc(saver_.ReadRun([&](const Path& path, std::string_view data) {
+  return ToGrpc(read_run_([&](const Path& path, std::string_view data) {
     v1::PullResponse part;
     part.set_path(path.string());
     part.set_data(data);

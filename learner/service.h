@@ -1,13 +1,16 @@
-// The learner's gRPC service: a thin shell around Reception, Rounds, Scoreboard and Saver.
+// The learner's gRPC service: a thin shell around Reception, Rounds and Scoreboard.
 #pragma once
 
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <set>
+#include <string_view>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "core/files.h"
 #include "learner/reception.h"
-#include "learner/saver.h"
 #include "learner/scoreboard.h"
 #include "troupe/v1/learner.grpc.pb.h"
 
@@ -19,8 +22,12 @@ class LearnerService
           v1::LearnerService::WithCallbackMethod_GetWeights<
               v1::LearnerService::WithCallbackMethod_GetStatus<v1::LearnerService::Service>>> {
  public:
-  // All must outlive the service.
-  LearnerService(Venue& venue, const Scoreboard& scoreboard, const Saver& saver);
+  // Gives its argument the run's files, as Saver::ReadRun does.
+  using RunReader =
+      std::function<absl::Status(absl::FunctionRef<bool(const Path&, std::string_view)>)>;
+
+  // Both must outlive the service.
+  LearnerService(Venue& venue, const Scoreboard& scoreboard, RunReader read_run);
 
   // Ends every actor's session, present and future. OK tells them that training has finished.
   void Dismiss(const absl::Status& reason);
@@ -41,7 +48,7 @@ class LearnerService
 
   Venue& venue_;
   const Scoreboard& scoreboard_;
-  const Saver& saver_;
+  const RunReader read_run_;
 
   std::mutex mutex_;
   std::set<Stream*> streams_;              // guarded by mutex_

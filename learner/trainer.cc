@@ -18,14 +18,17 @@
 
 namespace troupe {
 
-Trainer::Trainer(const RunPlan& plan, Algorithm& algorithm, Rounds& rounds, Progress& progress)
+Trainer::Trainer(const RunPlan& plan, Algorithm& algorithm, Rounds& rounds, Progress& progress,
+                 Campaign* campaign)
     : plan_(plan),
       algorithm_(algorithm),
       rounds_(rounds),
       progress_(progress),
+      campaign_(campaign),
+      cards_(plan.config.policy_lag() + 2),
       transitions_(plan.env, LearnerThreads(plan.config.learner())),
       witness_(plan, progress.episodes, progress.recent) {
-  for (int i = 0; i < plan.config.policy_lag() + 2; ++i) {
+  while (batches_.size() < cards_.size()) {
     batches_.push_back(std::make_shared<Batch>(plan.env, algorithm.batch_memory()));
   }
 }
@@ -52,10 +55,12 @@ absl::Status Trainer::Run(const std::function<bool()>& stop,
     updating_ = true;
     next = take_in(progress_.rounds + 1);
     algorithm_.set_stir(Stir());
-    TROUPE_ASSIGN_OR_RETURN(const std::vector<Measurement> measurements, intake.update());
+    TROUPE_ASSIGN_OR_RETURN(std::vector<Measurement> measurements, intake.update());
     updating_ = false;
 
     progress_.AddRound(intake.batch->trajectory.episodes);
+    if (campaign_ != nullptr)
+      TROUPE_RETURN_IF_ERROR(campaign_->AfterUpdate(std::move(intake.verdicts), measurements));
     Publish(progress_.rounds + lag, progress_.rounds + lag);
     const absl::Time end = absl::Now();
 
@@ -72,13 +77,16 @@ absl::Status Trainer::Run(const std::function<bool()>& stop,
 void Trainer::Publish(int64_t first, int64_t last) {
   last = std::min(last, plan_.total_rounds() - 1);
   if (first > last) return;
-  const std::shared_ptr<const Publication> publication = Publication::Of(
-      algorithm_.Policies(), progress_.rounds, Exploration(plan_, progress_.rounds, Stir()));
+  const float exploration = Exploration(plan_, progress_.rounds, Stir());
+  const std::shared_ptr<const Publication> publication =
+      campaign_ != nullptr ? campaign_->Publish(exploration)
+                           : Publication::Of(algorithm_.Policies(), progress_.rounds, exploration);
   std::vector<int> slots(plan_.config.rollout().envs());
   std::iota(slots.begin(), slots.end(), 0);
   for (int64_t round = first; round <= last; ++round) {
     const std::shared_ptr<Batch>& batch = batches_[round % batches_.size()];
     batch->trajectory.Reshape(plan_.config.rollout().length(), slots);
+    cards_[round % cards_.size()] = publication->card;
     rounds_.Open(round, publication, {batch, &batch->trajectory});
   }
 }
@@ -98,11 +106,15 @@ absl::StatusOr<Trainer::Intake> Trainer::TakeIn(int64_t round, const std::functi
     if (rounds_.Collect(round, absl::Milliseconds(50))) {
       const absl::Time start = absl::Now();
       Batch& batch = *batches_[round % batches_.size()];
+      Verdicts verdicts;
+      if (campaign_ != nullptr)
+        verdicts = campaign_->Watch(batch.trajectory, *cards_[round % cards_.size()]);
       transitions_.Close(batch);
       batch.trajectory.DropAbandonedEpisodes();
       Testimony testimony = witness_.Watch(batch, round);
       TROUPE_ASSIGN_OR_RETURN(Algorithm::Update update, algorithm_.Prepare(batch, round));
-      return Intake{&batch, std::move(update), absl::Now() - start, std::move(testimony)};
+      return Intake{&batch, std::move(update), absl::Now() - start, std::move(testimony),
+                    std::move(verdicts)};
     }
     if (updating_) waiting_since = absl::Now();
     if (absl::Now() - waiting_since < warn_after) continue;

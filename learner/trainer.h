@@ -12,6 +12,7 @@
 #include "absl/time/time.h"
 #include "absl/types/span.h"
 #include "learner/algorithm.h"
+#include "learner/league/campaign.h"
 #include "learner/progress.h"
 #include "learner/rounds.h"
 #include "learner/transitions.h"
@@ -33,8 +34,9 @@ struct RoundResult {
 // trainer started from if they are newer.
 class Trainer {
  public:
-  // All must outlive the trainer.
-  Trainer(const RunPlan& plan, Algorithm& algorithm, Rounds& rounds, Progress& progress);
+  // All must outlive the trainer. `campaign` is open, or null without a league.
+  Trainer(const RunPlan& plan, Algorithm& algorithm, Rounds& rounds, Progress& progress,
+          Campaign* campaign = nullptr);
 
   // Trains until the run is finished, or until `stop`, which is asked from another thread, says so.
   // `after_update` is called once `progress` counts the round.
@@ -47,6 +49,7 @@ class Trainer {
     Algorithm::Update update;
     absl::Duration preparing;
     Testimony testimony;
+    Verdicts verdicts;
   };
 
   // Lets the rounds from `first` to `last` be played with the present weights.
@@ -59,9 +62,11 @@ class Trainer {
   Algorithm& algorithm_;
   Rounds& rounds_;
   Progress& progress_;
+  Campaign* campaign_;
   // Used in turn. When a round is opened, the `policy_lag` before it may be open too, and the one
   // before those is needed to close the next.
   std::vector<std::shared_ptr<Batch>> batches_;
+  std::vector<std::shared_ptr<const Card>> cards_;  // of each of those
   Transitions transitions_;
   Witness witness_;
   std::atomic<bool> updating_ = false;

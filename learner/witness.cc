@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "core/league_settings.h"
 #include "core/monitor_settings.h"
 #include "core/random.h"
 #include "play/scores.h"
@@ -53,7 +54,7 @@ google::protobuf::RepeatedField<float>& AddSignal(const std::string& name,
 
 Witness::Witness(const RunPlan& plan, int64_t episodes, const Episodes& recent)
     : plan_(plan),
-      probes_(IsWanted(plan, v1::SIGNAL_KIND_CRITIC_ERROR)),
+      probes_(!HasLeague(plan.config) && IsWanted(plan, v1::SIGNAL_KIND_CRITIC_ERROR)),
       episodes_(episodes),
       restarted_at_(plan.config.rollout().envs()),
       probe_at_(restarted_at_.size(), kNoProbe),
@@ -99,7 +100,7 @@ Testimony Witness::Watch(Batch& batch, int64_t round) {
       report.add_env_steps(end * slots);
       auto signal = report.mutable_signals()->begin();
       for (const PolicySpec& policy : plan_.policies)
-        (signal++)->add_values(Bounded(PolicyReturn(played.episodes, episode, policy)));
+        (signal++)->add_values(Bounded(MeanReturn(played.episodes, episode, policy.agents)));
       for (int64_t i = 0; i < statistics_; ++i)
         (signal++)->add_values(openings_[slot * statistics_ + i]);
     }

@@ -26,10 +26,7 @@ Desk::Desk(Metrics& metrics)
 
 absl::StatusOr<v1::ReportResponse> Desk::Answer(const v1::ReportRequest& report) {
   TROUPE_RETURN_IF_ERROR(Watch::Check(report));
-  if (report.run() != run_) {
-    for (const auto& [series, remove] : std::exchange(removers_, {})) remove();
-    run_ = report.run();
-  }
+  series_.SetRun(report.run());
   Watch watch(report.config(), report.state());
   v1::ReportResponse response = watch.Observe(report, absl::Now());
   response.set_state(watch.state());
@@ -43,10 +40,10 @@ absl::StatusOr<v1::ReportResponse> Desk::Answer(const v1::ReportRequest& report)
 
 void Desk::Count(const v1::ReportRequest& report, const v1::ReportResponse& response) {
   for (const v1::Signal& signal : report.signals())
-    Series(values_, {{"signal", signal.name()}}).Increment(signal.values_size());
+    series_(values_, {{"signal", signal.name()}}).Increment(signal.values_size());
   for (const auto* alarms : {&response.changes(), &response.alarms()}) {
     for (const v1::Alarm& alarm : *alarms)
-      Series(alarms_, {{"signal", alarm.signal()}, {"detector", NameOf(alarm.detector())}})
+      series_(alarms_, {{"signal", alarm.signal()}, {"detector", NameOf(alarm.detector())}})
           .Increment();
   }
 }
@@ -56,28 +53,21 @@ void Desk::Show(const Watch& watch) {
     const prometheus::Labels labels = {{"signal", signal}};
     const auto show = [&](v1::DetectorName name, const v1::DetectorState& state) {
       // From 0, or else Prometheus would miss the first.
-      Series(alarms_, {{"signal", signal}, {"detector", NameOf(name)}});
-      if (name == v1::DETECTOR_NAME_PPR) Series(variance_, labels).Set(state.ppr().variance());
+      series_(alarms_, {{"signal", signal}, {"detector", NameOf(name)}});
+      if (name == v1::DETECTOR_NAME_PPR) series_(variance_, labels).Set(state.ppr().variance());
     };
     for (int d = 0; d < std::ssize(stream.beside); ++d)
       show(watch.config().beside(d), stream.state->beside(d));
     if (stream.detector == nullptr) continue;
     show(watch.config().detector(), stream.state->detector());
-    Series(evidence_, labels).Set(stream.detector->statistic() / stream.detector->threshold());
+    series_(evidence_, labels).Set(stream.detector->statistic() / stream.detector->threshold());
     if (!stream.state->has_last_change()) continue;
     const v1::Alarm& change = stream.state->last_change();
-    Series(change_size_, labels).Set(change.has_shift() ? change.shift().deviations() : NAN);
-    Series(change_onset_, labels).Set(static_cast<double>(change.onset().env_steps()));
-    Series(change_time_, labels).Set(static_cast<double>(stream.state->last_change_unix_seconds()));
+    series_(change_size_, labels).Set(change.has_shift() ? change.shift().deviations() : NAN);
+    series_(change_onset_, labels).Set(static_cast<double>(change.onset().env_steps()));
+    series_(change_time_, labels)
+        .Set(static_cast<double>(stream.state->last_change_unix_seconds()));
   }
-}
-
-template <typename Kind>
-Kind& Desk::Series(prometheus::Family<Kind>& family, prometheus::Labels labels) {
-  labels["run"] = run_;
-  Kind& series = family.Add(labels);
-  removers_.try_emplace(&series, [&family, &series] { family.Remove(&series); });
-  return series;
 }
 
 }  // namespace troupe

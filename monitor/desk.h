@@ -25,9 +25,6 @@ class Desk {
  private:
   void Count(const v1::ReportRequest& report, const v1::ReportResponse& response);
   void Show(const Watch& watch);
-  // With the run's label too.
-  template <typename Kind>
-  Kind& Series(prometheus::Family<Kind>& family, prometheus::Labels labels);
 
   prometheus::Family<prometheus::Counter>& values_;
   prometheus::Family<prometheus::Counter>& alarms_;
@@ -37,9 +34,8 @@ class Desk {
   prometheus::Family<prometheus::Gauge>& change_onset_;
   prometheus::Family<prometheus::Gauge>& change_size_;
 
-  std::string run_;
-  std::map<const void*, std::function<void()>> removers_;  // of this run's series
-  std::pair<uint64_t, int64_t> counted_ = {0, -1};         // the incarnation and the round
+  RunSeries series_;
+  std::pair<uint64_t, int64_t> counted_ = {0, -1};  // the incarnation and the round
 };
 
 }  // namespace troupe

@@ -36,6 +36,8 @@ requirements:
     - nlohmann_json 3.*
     - giflib 6.*
     - plutovg 1.*
+    - libsqlite 3.*
+    - eigen 5.*
   run:
     - libtorch 2.14.* cpu_mkl*
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "absl/strings/match.h"
+#include "core/league_settings.h"
 #include "core/setting_error.h"
 #include "core/settings.h"
 #include "core/status.h"
@@ -85,9 +86,10 @@ absl::Status CheckSuitsGame(const v1::Config& config, const EnvSpec& env) {
   const std::string name = ChoiceName(Entry(algorithm));
   for (const AgentGroup& group : env.groups)
     TROUPE_RETURN_IF_ERROR(CheckActions(algorithm, env, group));
-  if (traits.mixing != Mixing::kNone && env.opposed) {
+  if (traits.mixing != Mixing::kNone && env.opposed && !HasLeague(config)) {
     return SettingError("algorithm.name", name, " trains all the agents as one team, and in ",
-                        env.name, " they play against each other; use iql, maddpg or mappo");
+                        env.name,
+                        " they play against each other; use iql, maddpg or mappo, or a league");
   }
   if (traits.family == Family::kDeterministic && config.model().recurrent()) {
     return SettingError("model.recurrent", name,

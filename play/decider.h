@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -10,6 +12,7 @@
 #include "core/random.h"
 #include "core/spaces.h"
 #include "core/trajectory.h"
+#include "envs/python/bot.h"
 #include "play/policy.h"
 
 namespace troupe {
@@ -24,58 +27,72 @@ class Decider {
  public:
   // `spec` must outlive the decider.
   Decider(const EnvSpec& spec, Choice choice)
-      : spec_(spec), choice_(choice), memories_(spec.agent_count()) {}
+      : spec_(spec), choice_(choice), agents_(spec.agent_count()) {}
 
-  // The lanes that remain keep their recurrent state.
-  absl::Status SetLineUp(const LineUp& line_up, int lanes);
+  // Begins a round, and gives the learners' seats their newest policies. The lanes that remain keep
+  // their line-ups and their recurrent state.
+  absl::Status Begin(const Programme& programme, int lanes);
+
+  // For an episode that is about to begin.
+  absl::Status SetLineUp(int lane, const LineUp& line_up, const Programme& programme);
 
   // Clears an agent's recurrent state.
   void Forget(int lane, int agent);
 
   // Reads the frames of `step` and writes its decisions. `noise` has this step's stream for each
   // lane.
-  void Decide(int step, absl::Span<const RandomStream> noise, Trajectory& trajectory);
+  absl::Status Decide(int step, absl::Span<const RandomStream> noise, Trajectory& trajectory);
 
  private:
+  // One agent in one lane.
   struct Part {
-    int member;  // of the group
-    int agent_id;
+    static constexpr int kNoCast = -1;
+
+    int cast = kNoCast;
+    int agent_id = 0;
+    int learner = Seat::kFrozen;
+    bool fresh = true;  // a script has yet to hear that its past is gone
   };
 
-  // The members of one group that one policy plays.
+  // The parts of one group that one policy or script plays.
   struct Cast {
-    std::shared_ptr<const Policy> policy;  // null for random play
+    std::shared_ptr<const Policy> policy;
+    std::shared_ptr<const Script> script;
     int group;
     float exploration;
-    std::vector<Part> parts;
-  };
-  // One agent's recurrent state.
-  struct Memory {
-    int64_t size = 0;
-    std::vector<float> lanes;  // [lane][size]
+
+    // A row for each of this step's turns.
+    std::vector<int32_t> places;  // row * members + member: where it is in its group's columns
+    std::vector<int32_t> parts;
+    std::vector<RandomStream> noise;
   };
 
-  // Lists the cast's turns: one for each of its active agents in each lane.
-  void FindTurns(const Cast& cast, const Frames& frames, int64_t first_row,
-                 absl::Span<const RandomStream> noise);
-  // Runs the policy on `count` turns from `first`, into outputs_.
-  void Think(const Cast& cast, int64_t first, int64_t count, int64_t stride,
-             Trajectory& trajectory);
+  absl::Status Place(int64_t part, const Seat& seat, const Programme& programme);
+  void DropIdleCasts();
+  // Gives each active agent's turn to its cast.
+  void FindTurns(const Frames& frames, int64_t first_row, absl::Span<const RandomStream> noise);
+  absl::Status AskBot(Cast& cast, Trajectory& trajectory);
+  // Fills outputs_, which is [output][stride].
+  void Think(const Cast& cast, int64_t stride, Trajectory& trajectory);
+  // Runs the policy on `count` turns from `first`.
+  void Forward(const Cast& cast, int64_t first, int64_t count, int64_t stride,
+               Trajectory& trajectory);
   DenseInput Inputs(const Cast& cast, int64_t first, int64_t count, const Frames& frames);
   // Gives one part of an action its uniforms_, and levels the logits of those who explore.
-  void DrawUniforms(const Cast& cast, int choices, int64_t stride, float* logits);
-  void SampleDiscrete(const Cast& cast, int64_t stride, Trajectory& trajectory);
-  void SampleContinuous(const Cast& cast, int64_t stride, Trajectory& trajectory);
+  void DrawUniforms(Cast& cast, int choices, int64_t stride, float* logits);
+  void SampleDiscrete(Cast& cast, int64_t stride, Trajectory& trajectory);
+  void SampleContinuous(Cast& cast, int64_t stride, Trajectory& trajectory);
 
   const EnvSpec& spec_;
   Choice choice_;
+  int64_t agents_;
   std::vector<Cast> casts_;
-  std::vector<Memory> memories_;
+  std::vector<Part> parts_;  // [lane][agent]
+  std::vector<std::vector<float>>
+      memories_;  // of each part: its recurrent state, or empty for zeros
+  std::map<std::string, std::unique_ptr<PythonBot>> bots_;
 
-  // A row for each turn, kept between steps so that none allocates.
-  std::vector<int32_t> places_;  // row * members + member: where it is in its group's columns
-  std::vector<int> agent_ids_;
-  std::vector<RandomStream> noise_;
+  // A row for each of a cast's turns, kept between steps so that none allocates.
   std::vector<float> inputs_;
   std::vector<float> states_;
   std::vector<float> outputs_;

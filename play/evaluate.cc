@@ -38,7 +38,7 @@ Evaluator::Evaluator(std::unique_ptr<Environment> env, const Evaluation& evaluat
   rollout_.LimitEpisodes(evaluation.max_episode_steps);
 }
 
-absl::StatusOr<Episodes> Evaluator::Play(const LineUp& line_up, int first, int count,
+absl::StatusOr<Episodes> Evaluator::Play(const Programme& programme, int first, int count,
                                          const std::function<bool()>& abandon) {
   std::vector<int> slots(count);
   std::iota(slots.begin(), slots.end(), first);
@@ -53,7 +53,7 @@ absl::StatusOr<Episodes> Evaluator::Play(const LineUp& line_up, int first, int c
   constexpr absl::Duration kLineInterval = absl::Seconds(10);
   absl::Time next_line = absl::Now() + kLineInterval;
   for (int64_t time = 0, finished = 0; finished < episodes.rows(); ++time) {
-    TROUPE_RETURN_IF_ERROR(rollout_.Play(time, slots, line_up, step, {.abandon = abandon}));
+    TROUPE_RETURN_IF_ERROR(rollout_.Play(time, slots, programme, step, {.abandon = abandon}));
     TROUPE_RETURN_IF_ERROR(CheckTrajectory(rollout_.spec(), step));
     for (int64_t ended = 0; ended < step.episodes.rows(); ++ended) {
       const int lane = step.endings[ended].lane;
@@ -71,9 +71,9 @@ absl::StatusOr<Episodes> Evaluator::Play(const LineUp& line_up, int first, int c
   return episodes;
 }
 
-absl::StatusOr<Episodes> Evaluate(std::unique_ptr<Environment> env, const LineUp& line_up,
+absl::StatusOr<Episodes> Evaluate(std::unique_ptr<Environment> env, const Programme& programme,
                                   const Evaluation& evaluation) {
-  return Evaluator(std::move(env), evaluation).Play(line_up, 0, evaluation.slots());
+  return Evaluator(std::move(env), evaluation).Play(programme, 0, evaluation.slots());
 }
 
 }  // namespace troupe

@@ -42,7 +42,7 @@ class Evaluator {
   Evaluator(std::unique_ptr<Environment> env, const Evaluation& evaluation);
 
   // The episodes of `count` slots from `first`. `abandon` is as in Streaming.
-  absl::StatusOr<Episodes> Play(const LineUp& line_up, int first, int count,
+  absl::StatusOr<Episodes> Play(const Programme& programme, int first, int count,
                                 const std::function<bool()>& abandon = {});
 
  private:
@@ -50,7 +50,7 @@ class Evaluator {
   Rollout rollout_;
 };
 
-absl::StatusOr<Episodes> Evaluate(std::unique_ptr<Environment> env, const LineUp& line_up,
+absl::StatusOr<Episodes> Evaluate(std::unique_ptr<Environment> env, const Programme& programme,
                                   const Evaluation& evaluation);
 
 }  // namespace troupe

@@ -28,7 +28,7 @@ v1::EnvConfig ForFilming(v1::EnvConfig config) {
   return config;
 }
 
-absl::StatusOr<Film> Shoot(std::unique_ptr<Environment> env, const LineUp& line_up,
+absl::StatusOr<Film> Shoot(std::unique_ptr<Environment> env, const Programme& programme,
                            const Filming& filming, const std::function<bool()>& abandon) {
   TROUPE_RETURN_IF_ERROR(CheckDraws(env->spec()));
   Film film{.episodes = Episodes(env->spec())};
@@ -47,7 +47,7 @@ absl::StatusOr<Film> Shoot(std::unique_ptr<Environment> env, const LineUp& line_
   for (int slot = 0, time = 0; slot < filming.episodes && film.frames < filming.max_frames;) {
     seen.clear();
     TROUPE_RETURN_IF_ERROR(
-        rollout.Play(time++, {slot}, line_up, step, {.abandon = abandon, .watch = watch}));
+        rollout.Play(time++, {slot}, programme, step, {.abandon = abandon, .watch = watch}));
     const bool ended = !step.endings.empty();
     seen.resize(
         std::min<int>(std::ssize(seen) - (ended ? 1 : 0), filming.max_frames - film.frames));

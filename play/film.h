@@ -32,7 +32,7 @@ absl::Status CheckDraws(const EnvSpec& spec);
 v1::EnvConfig ForFilming(v1::EnvConfig config);
 
 // `abandon` is as in Streaming.
-absl::StatusOr<Film> Shoot(std::unique_ptr<Environment> env, const LineUp& line_up,
+absl::StatusOr<Film> Shoot(std::unique_ptr<Environment> env, const Programme& programme,
                            const Filming& filming, const std::function<bool()>& abandon = {});
 
 }  // namespace troupe

@@ -5,7 +5,11 @@
 #include <numeric>
 #include <utility>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "core/status.h"
+#include "troupe/v1/config.pb.h"
 
 namespace troupe {
 
@@ -30,29 +34,57 @@ absl::Status Policy::CheckFits(const AgentGroup& group) const {
                          Describe(group.action));
 }
 
-absl::Status SeatByName(const EnvSpec& spec, std::vector<PolicyWeights> policies,
-                        absl::Span<const int> agents, LineUp& line_up) {
-  std::map<std::string, Seat> seats;
+absl::Status Seat::CheckFits(const EnvSpec& spec, int agent) const {
+  const AgentGroup& group = spec.groups[spec.Locate(agent).group];
+  if (policy != nullptr) return policy->CheckFits(group);
+  if (script == nullptr || script->favourite < 0 ||
+      (!group.action.continuous() && script->favourite < std::ranges::min(group.action.choices)))
+    return absl::OkStatus();
+  return InvalidArgument("always:", script->favourite, " does not suit ", spec.agent_name(agent),
+                         ", whose action is ", Describe(group.action));
+}
+
+Repertoire RepertoireOf(const EnvSpec& spec, std::vector<PolicyWeights> policies) {
+  std::map<std::string, std::optional<Seat>> seats;
   for (PolicyWeights& weights : policies) {
     const auto policy = std::make_shared<const Policy>(std::move(weights));
     for (int id = 0; const std::string& name : policy->weights().agents)
       seats[name] = {policy, id++};
   }
-  for (const int agent : agents) {
-    const auto seat = seats.find(spec.agent_name(agent));
-    if (seat == seats.end()) return InvalidArgument("no policy plays ", spec.agent_name(agent));
-    TROUPE_RETURN_IF_ERROR(seat->second.policy->CheckFits(spec.groups[spec.Locate(agent).group]));
-    line_up[agent] = seat->second;
-  }
-  return absl::OkStatus();
+  Repertoire repertoire(spec.agent_count());
+  for (int agent = 0; agent < spec.agent_count(); ++agent)
+    repertoire[agent] = seats[spec.agent_name(agent)];
+  return repertoire;
 }
 
 absl::StatusOr<LineUp> SeatByName(const EnvSpec& spec, std::vector<PolicyWeights> policies) {
-  std::vector<int> agents(spec.agent_count());
-  std::iota(agents.begin(), agents.end(), 0);
-  LineUp line_up(agents.size());
-  TROUPE_RETURN_IF_ERROR(SeatByName(spec, std::move(policies), agents, line_up));
+  LineUp line_up;
+  for (const std::optional<Seat>& seat : RepertoireOf(spec, std::move(policies))) {
+    const auto agent = static_cast<int>(line_up.size());
+    if (!seat) return InvalidArgument("no policy plays ", spec.agent_name(agent));
+    TROUPE_RETURN_IF_ERROR(seat->CheckFits(spec, agent));
+    line_up.push_back(*seat);
+  }
   return line_up;
+}
+
+bool IsScript(std::string_view source) {
+  return absl::EqualsIgnoreCase(source, "random") ||
+         absl::StartsWithIgnoreCase(source, "always:") ||
+         absl::StartsWithIgnoreCase(source, "python:");
+}
+
+absl::StatusOr<Seat> ScriptedSeat(std::string_view source, const v1::EnvConfig& home) {
+  if (absl::EqualsIgnoreCase(source, "random")) return Seat();
+  const std::string_view argument = absl::StripAsciiWhitespace(source.substr(source.find(':') + 1));
+  Script script;
+  if (absl::StartsWithIgnoreCase(source, "python:") && !argument.empty()) {
+    script = {.function = std::string(argument), .home = std::make_shared<v1::EnvConfig>(home)};
+  } else if (!absl::SimpleAtoi(argument, &script.favourite) || script.favourite < 0) {
+    return InvalidArgument("\"", source,
+                           "\" is no script; write it as in always:0 or python:./bot.py:act");
+  }
+  return Seat{.script = std::make_shared<const Script>(std::move(script))};
 }
 
 }  // namespace troupe

@@ -19,11 +19,11 @@ Rollout::Rollout(std::unique_ptr<Environment> env, uint64_t seed, int length, Re
   spec_.recording = recording;
 }
 
-absl::Status Rollout::Play(int64_t round, absl::Span<const int> slots, const LineUp& line_up,
+absl::Status Rollout::Play(int64_t round, absl::Span<const int> slots, const Programme& programme,
                            Trajectory& trajectory, const Streaming& streaming) {
-  TROUPE_RETURN_IF_ERROR(decider_.SetLineUp(line_up, static_cast<int>(slots.size())));
+  TROUPE_RETURN_IF_ERROR(decider_.Begin(programme, static_cast<int>(slots.size())));
   TROUPE_RETURN_IF_ERROR(Begin(round, slots, trajectory.lanes));
-  TROUPE_RETURN_IF_ERROR(Reset({frames_, 0}, streaming));
+  TROUPE_RETURN_IF_ERROR(Reset({frames_, 0}, programme, streaming));
   for (int first = 0; first < length_; first += trajectory.steps) {
     trajectory.first_step = first;
     trajectory.Reshape(std::min(streaming.stretch, length_ - first), slots);
@@ -31,7 +31,8 @@ absl::Status Rollout::Play(int64_t round, absl::Span<const int> slots, const Lin
     for (int step = 0; step < trajectory.steps; ++step) {
       if (streaming.abandon && streaming.abandon())
         return absl::CancelledError("the round was abandoned");
-      TROUPE_RETURN_IF_ERROR(Step(round * length_ + first + step, step, trajectory, streaming));
+      TROUPE_RETURN_IF_ERROR(
+          Step(round * length_ + first + step, step, programme, trajectory, streaming));
     }
     frames_.CopyRows(0, trajectory.frames, trajectory.row(trajectory.steps, 0), frames_.rows());
     if (streaming.take) TROUPE_RETURN_IF_ERROR(streaming.take(trajectory));
@@ -68,24 +69,30 @@ absl::Status Rollout::Begin(int64_t round, absl::Span<const int> slots, Lanes& t
   return absl::OkStatus();
 }
 
-absl::Status Rollout::Reset(Rows<Frames> frames, const Streaming& streaming) {
+absl::Status Rollout::Reset(Rows<Frames> frames, const Programme& programme,
+                            const Streaming& streaming) {
   if (starts_.empty()) return absl::OkStatus();
+  for (size_t i = 0; programme.draw && i < starts_.size(); ++i) {
+    const auto [lane, seed] = starts_[i];
+    TROUPE_RETURN_IF_ERROR(decider_.SetLineUp(
+        lane, programme.draw(slots_[lane], RandomStream(seed, RandomUse::kMatches)), programme));
+  }
   TROUPE_RETURN_IF_ERROR(env_->Reset(starts_, frames));
   return streaming.watch ? streaming.watch(*env_) : absl::OkStatus();
 }
 
-absl::Status Rollout::Step(int64_t time, int step, Trajectory& trajectory,
-                           const Streaming& streaming) {
+absl::Status Rollout::Step(int64_t time, int step, const Programme& programme,
+                           Trajectory& trajectory, const Streaming& streaming) {
   step_noise_.clear();
   for (const RandomStream& noise : slot_noise_) step_noise_.push_back(noise.Fork(time));
-  decider_.Decide(step, step_noise_, trajectory);
+  TROUPE_RETURN_IF_ERROR(decider_.Decide(step, step_noise_, trajectory));
   const int64_t row = trajectory.row(step, 0);
   FitToBounds(spec(), trajectory.decisions, row, bounded_);
   TROUPE_RETURN_IF_ERROR(env_->Step(bounded_, {trajectory.outcomes, row},
                                     {trajectory.frames, trajectory.row(step + 1, 0)}));
   if (streaming.watch) TROUPE_RETURN_IF_ERROR(streaming.watch(*env_));
   Settle(time, step, trajectory);
-  return Reset({trajectory.frames, trajectory.row(step + 1, 0)}, streaming);
+  return Reset({trajectory.frames, trajectory.row(step + 1, 0)}, programme, streaming);
 }
 
 void Rollout::Settle(int64_t time, int step, Trajectory& trajectory) {

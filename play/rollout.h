@@ -43,17 +43,18 @@ class Rollout {
   // Plays one round into `trajectory`, which is left with the last stretch, and resets each episode
   // that ends. If this round follows the last one played, the slots at the start of the list that
   // are the same carry on with their episodes. All others restart.
-  absl::Status Play(int64_t round, absl::Span<const int> slots, const LineUp& line_up,
+  absl::Status Play(int64_t round, absl::Span<const int> slots, const Programme& programme,
                     Trajectory& trajectory, const Streaming& streaming = {});
 
  private:
   absl::Status Begin(int64_t round, absl::Span<const int> slots, Lanes& table);
   // `time` counts one slot's steps since the start of the run.
-  absl::Status Step(int64_t time, int step, Trajectory& trajectory, const Streaming& streaming);
+  absl::Status Step(int64_t time, int step, const Programme& programme, Trajectory& trajectory,
+                    const Streaming& streaming);
   // Adds a step's rewards to the running returns, and lists the next episodes of those it ended.
   void Settle(int64_t time, int step, Trajectory& trajectory);
   // Begins the episodes in starts_.
-  absl::Status Reset(Rows<Frames> frames, const Streaming& streaming);
+  absl::Status Reset(Rows<Frames> frames, const Programme& programme, const Streaming& streaming);
   // Zeroes what the agents who have left see, from the frames that follow `step`.
   void MaskDeaths(int step, Trajectory& trajectory);
   // Lists the episode whose first frame is at `time` in starts_, and clears the lane for it.

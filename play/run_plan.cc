@@ -4,8 +4,10 @@
 #include <memory>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "core/document.h"
+#include "core/league_settings.h"
 #include "core/monitor_settings.h"
 #include "core/setting_error.h"
 #include "core/settings.h"
@@ -17,6 +19,7 @@
 #include "play/algorithms.h"
 #include "play/architecture.h"
 #include "play/film.h"
+#include "play/league_plan.h"
 #include "play/replay_size.h"
 #include "play/scores.h"
 #include "play/stages.h"
@@ -73,6 +76,8 @@ std::vector<Condition> Conditions(const RunPlan& plan, const v1::Config& given) 
       plan.env.groups, [](const auto& group) { return group.action.parts() > 0; });
   const bool has_hidden = !model.hidden().empty();
   const bool python = IsInPython(env.name());
+  const bool bots = HasPythonMembers(plan.config);
+  const v1::LeagueConfig& league = given.league();
   const auto for_python = [&](const char* name, bool set) {
     return Condition{"env", name, set, python, "the environment is in Python"};
   };
@@ -87,9 +92,9 @@ std::vector<Condition> Conditions(const RunPlan& plan, const v1::Config& given) 
         return group.observation.grid.size() > 0;
       });
   return {
-      {"env", "directory", env.has_directory(), FamilyOf(env.name()) != nullptr,
+      {"env", "directory", env.has_directory(), FamilyOf(env.name()) != nullptr || bots,
        "the environment is your own"},
-      for_python("python", env.has_python()),
+      {"env", "python", env.has_python(), python || bots, "the environment is in Python"},
       for_python("workers", env.has_workers()),
       for_python("isolate", env.has_isolate()),
       for_python("step_timeout_seconds", env.has_step_timeout_seconds()),
@@ -123,6 +128,14 @@ std::vector<Condition> Conditions(const RunPlan& plan, const v1::Config& given) 
        "the environment has a global state apart from its observations"},
       {"algorithm", "entropy_schedule", algorithm.has_entropy_schedule(),
        algorithm.entropy_weight() > 0, "entropy_weight is above 0"},
+      {"league", "exact_payoffs", league.has_exact_payoffs(), HasExactPayoffs(plan),
+       "the game has a tree and two players, and is scored by its return"},
+      {"league", "panel", league.has_panel(), !SolvesNash(league),
+       "the meta-solver is other than nash"},
+      {"league", "pool_teams", league.has_pool_teams(), plan.teams.size() > 2,
+       "there are more than two teams"},
+      {"league", "teammates_share", league.has_teammates_share(),
+       plan.teams.size() < plan.env.agent_count(), "a team has several agents"},
       {"monitor.response", "drop_replay", response.has_drop_replay(), Replays(algorithm),
        "the algorithm has a replay"},
       {"monitor.response", "exploration", response.has_exploration(), Replays(algorithm),
@@ -167,20 +180,27 @@ absl::StatusOr<RunPlan> Plan(const Json& settings, const Describer& describe) {
   v1::Config given;
   TROUPE_RETURN_IF_ERROR(BindSettings(settings, "", {&given}));
   plan.config = WithAlgorithmDefaults(given);
+  if (settings.contains("league") && !given.league().has_matchmaking())
+    return SettingError("league", "league.matchmaking is required; pfsp suits most games");
   if (given.has_initial_weights())
     plan.config.set_initial_weights(Tidy(given.initial_weights()).string());
   v1::EnvConfig& env_config = *plan.config.mutable_env();
   const bool python = IsInPython(env_config.name());
   if (python && !env_config.has_state() && !ReadsState(plan.config.algorithm()))
     env_config.set_state(false);
+  if (const std::string& score = given.league().score();
+      python && !absl::EqualsIgnoreCase(score, "return"))
+    env_config.add_metrics(score + "/*");
   TROUPE_ASSIGN_OR_RETURN(plan.env, describe(env_config));
   if (python) RecordFindings(plan.env, env_config);
   plan.env.recording = RecordingOf(plan.config);
   env_config.set_name(plan.env.name);
   env_config.set_params(plan.env.params);
   TROUPE_ASSIGN_OR_RETURN(plan.policies, MapPolicies(plan.config, plan.env));
+  TROUPE_ASSIGN_OR_RETURN(plan.teams, MapTeams(plan.config, plan.env, plan.policies));
   TROUPE_RETURN_IF_ERROR(CheckSuitsGame(plan.config, plan.env));
   TROUPE_RETURN_IF_ERROR(CheckCombinations(plan, given));
+  if (HasLeague(plan.config)) TROUPE_RETURN_IF_ERROR(FitLeague(plan));
   TROUPE_RETURN_IF_ERROR(CheckSizes(plan));
   TROUPE_RETURN_IF_ERROR(CheckEvaluation(plan));
   return plan;

@@ -11,6 +11,7 @@
 #include "core/files.h"
 #include "core/policy_mapping.h"
 #include "core/spaces.h"
+#include "core/teams.h"
 #include "troupe/v1/config.pb.h"
 
 namespace troupe {
@@ -21,6 +22,7 @@ struct RunPlan {
   v1::Config config;  // with the environment's defaults filled in
   EnvSpec env;
   std::vector<PolicySpec> policies;
+  Teams teams;
 
   int64_t round_steps() const {
     return int64_t{config.rollout().envs()} * config.rollout().length();

@@ -14,10 +14,10 @@ NamedValues ScoreColumns(const Scores& scores) {
   return columns;
 }
 
-double PolicyReturn(const Episodes& episodes, int64_t episode, const PolicySpec& policy) {
+double MeanReturn(const Episodes& episodes, int64_t episode, absl::Span<const int> agents) {
   double sum = 0;
-  for (const int agent : policy.agents) sum += episodes.returns().Row<float>(episode)[agent];
-  return sum / policy.size();
+  for (const int agent : agents) sum += episodes.returns().Row<float>(episode)[agent];
+  return sum / static_cast<double>(agents.size());
 }
 
 Scores Score(const EnvSpec& spec, absl::Span<const PolicySpec> policies, const Episodes& episodes) {
@@ -37,7 +37,7 @@ Scores Score(const EnvSpec& spec, absl::Span<const PolicySpec> policies, const E
   scores.episode_length = mean_of([&](int64_t e) { return *episodes.length().Row<float>(e); });
   for (const PolicySpec& policy : policies) {
     scores.policy_returns.emplace_back(
-        policy.name, mean_of([&](int64_t e) { return PolicyReturn(episodes, e, policy); }));
+        policy.name, mean_of([&](int64_t e) { return MeanReturn(episodes, e, policy.agents); }));
   }
   for (size_t m = 0; m < spec.metrics.size(); ++m) {
     scores.metrics.emplace_back(

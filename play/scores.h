@@ -28,8 +28,8 @@ struct Scores {
 // As columns of metrics.csv and evaluations.csv.
 NamedValues ScoreColumns(const Scores& scores);
 
-// One episode's return, averaged over a policy's agents.
-double PolicyReturn(const Episodes& episodes, int64_t episode, const PolicySpec& policy);
+// One episode's return, averaged over some agents.
+double MeanReturn(const Episodes& episodes, int64_t episode, absl::Span<const int> agents);
 
 Scores Score(const EnvSpec& spec, absl::Span<const PolicySpec> policies, const Episodes& episodes);
 

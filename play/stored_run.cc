@@ -65,6 +65,12 @@ bool SaysFinished(const Json& summary, int64_t total_steps) {
          summary.value("env_steps", Json()) >= total_steps;
 }
 
+std::pair<RunDirectory, std::string> SplitSelection(const std::string& source) {
+  const size_t at = source.rfind('@');
+  if (at == std::string::npos || Exists(source)) return {RunDirectory(source), ""};
+  return {RunDirectory(source.substr(0, at)), source.substr(at + 1)};
+}
+
 absl::StatusOr<StoredWeights> LoadStoredWeights(const RunDirectory& directory) {
   TROUPE_RETURN_IF_ERROR(directory.CheckIsRun());
   if (!Exists(directory.weights()))

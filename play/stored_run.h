@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -31,6 +32,9 @@ absl::StatusOr<RunPlan> LoadPlanOfWeights(const RunDirectory& directory,
 // `summary` is what summary.json held, which may be anything, and may be from before `total_steps`
 // was raised.
 bool SaysFinished(const Json& summary, int64_t total_steps = 0);
+
+// The two parts of RUN_DIR@SELECTION. The second may be empty.
+std::pair<RunDirectory, std::string> SplitSelection(const std::string& source);
 
 struct StoredWeights {
   std::string bytes;

@@ -9,6 +9,6 @@
 namespace troupe {
 
 // `output` must be new, empty or an earlier export. Returns what policies.json holds.
-absl::StatusOr<Json> ExportRun(const RunDirectory& run, const Path& output);
+absl::StatusOr<Json> ExportRun(const std::string& source, const Path& output);
 
 }  // namespace troupe

@@ -21,6 +21,7 @@ dependencies:
       - numpy==2.*
       - onnx==1.*
       - onnxruntime==1.*
+      - open-spiel==2.0.2
       - pandas==2.* # nor arch 7 on 3
       - pettingzoo[butterfly,classic,sisl]==1.28.0
       - pillow==13.*

@@ -23,6 +23,7 @@ class MatrixEnv : public Environment {
     spec_.version = "1";
     spec_.opposed = game_.constant_sum;
     spec_.abilities = {Ability::kDefaultActionRewards};
+    if (HasTree()) spec_.abilities.push_back(Ability::kGameTree);
     for (int player = 0; player < players_; ++player) Seat(player);
     for (const Membership seat : seats_)
       agents_.push_back(spec_.first_agent(seat.group) + seat.member);
@@ -70,7 +71,38 @@ class MatrixEnv : public Environment {
       metrics[m] = static_cast<float>(1.0 * counts_[lane * metrics.size() + m] / ages_[lane]);
   }
 
+  absl::StatusOr<GameTree> Tree() const override {
+    if (!HasTree()) return Environment::Tree();
+    GameTree tree(players_);
+    std::vector<int> firsts(players_);
+    for (int player = 0; player < players_; ++player) {
+      std::vector<float> observation(players_);
+      observation[player] = 1;
+      firsts[player] = tree.Visit({agents_[player], agents_[player], observation,
+                                   std::vector<uint8_t>(game_.actions[player], 1)});
+    }
+    std::vector<int> play(players_);
+    std::vector<float> payoffs(players_);
+    for (int carry = 0; carry < players_;) {
+      game_.pay(play, absl::MakeSpan(payoffs));
+      GameTree::Leaf leaf = {1, std::vector<int>(players_), std::vector<double>(players_)};
+      for (int player = 0; player < players_; ++player) {
+        leaf.sequences[agents_[player]] = firsts[player] + play[player];
+        leaf.returns[agents_[player]] = payoffs[player];
+      }
+      tree.Add(std::move(leaf));
+      for (carry = 0; carry < players_ && ++play[carry] == game_.actions[carry];) play[carry++] = 0;
+    }
+    return tree;
+  }
+
  private:
+  bool HasTree() const {
+    constexpr double kMostPlays = 1 << 16;
+    return max_cycles_ == 1 && std::reduce(game_.actions.begin(), game_.actions.end(), 1.0,
+                                           std::multiplies<double>()) <= kMostPlays;
+  }
+
   void Seat(int player) {
     const ActionSpace space = ActionSpace::Discrete({game_.actions[player]});
     auto group = std::ranges::find(spec_.groups, space, &AgentGroup::action);

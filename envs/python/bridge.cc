@@ -21,8 +21,6 @@
 namespace troupe {
 namespace {
 
-// However short the step timeout, importing and constructing get this long.
-constexpr double kLeastStartSeconds = 600;
 // A worker's failures are forgiven once it has finished this many episodes.
 constexpr int kLeastGoodEpisodes = 10;
 
@@ -142,7 +140,7 @@ class Bridge : public Environment {
 
   int Stride() const { return config_.isolate() ? INT32_MAX : config_.workers(); }
   double StartSeconds() const {
-    return std::max(kLeastStartSeconds, config_.step_timeout_seconds());
+    return std::max(Worker::kLeastStartSeconds, config_.step_timeout_seconds());
   }
   std::byte* Record(int lane) const {
     return posts_[lane % Stride()].worker->records() + lane / Stride() * layout_->bytes();
@@ -151,21 +149,10 @@ class Bridge : public Environment {
   absl::Status Launch(Post& post) const {
     post.worker.reset();
     post.introduced = false;
-    const Path directory = config_.directory().empty() ? "." : config_.directory();
-    if (!Exists(directory)) {
-      return SettingError("env.directory", "there is no folder ", directory.string(),
-                          "; set env.directory to where the environment is now");
-    }
-    Path python = config_.python();
-    if (const char* home = std::getenv("HOME");
-        home != nullptr && config_.python().starts_with("~/"))
-      python = home + config_.python().substr(1);  // which a shell leaves alone after "env.python="
     TROUPE_ASSIGN_OR_RETURN(post.worker,
-                            Worker::Start(python.has_parent_path() ? directory / python : python));
-    post.worker->Ask({{"do", "open"},
-                      {"name", config_.name()},
-                      {"params", Json::parse(config_.params())},
-                      {"directory", directory}});
+                            Worker::Start(config_, {{"do", "open"},
+                                                    {"name", config_.name()},
+                                                    {"params", Json::parse(config_.params())}}));
     return absl::OkStatus();
   }
 

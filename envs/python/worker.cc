@@ -1,7 +1,6 @@
 #include "envs/python/worker.h"
 
 #include <fcntl.h>
-
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -22,6 +21,7 @@
 #include "core/setting_error.h"
 #include "core/status.h"
 #include "python_host.h"
+#include "troupe/v1/config.pb.h"
 
 namespace troupe {
 namespace {
@@ -82,7 +82,17 @@ absl::StatusOr<pid_t> Spawn(const std::string& python, const std::vector<const F
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Worker>> Worker::Start(const std::string& python) {
+absl::StatusOr<std::unique_ptr<Worker>> Worker::Start(const v1::EnvConfig& config, Json first) {
+  const Path directory = config.directory().empty() ? "." : config.directory();
+  if (!Exists(directory)) {
+    return SettingError("env.directory", "there is no folder ", directory.string(),
+                        "; set env.directory to where the environment is now");
+  }
+  Path python = config.python();
+  if (const char* home = std::getenv("HOME"); home != nullptr && config.python().starts_with("~/"))
+    python = home + config.python().substr(1);  // which a shell leaves alone after "env.python="
+  if (python.has_parent_path()) python = directory / python;
+
   std::unique_ptr<Worker> worker(new Worker());
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return CannotStart();
@@ -101,6 +111,8 @@ absl::StatusOr<std::unique_ptr<Worker>> Worker::Start(const std::string& python)
   TROUPE_RETURN_IF_ERROR(worker->Reserve(0));
   TROUPE_ASSIGN_OR_RETURN(worker->pid_, Spawn(python, {&program, &channel, &worker->shared_,
                                                        &worker->last_words_, &lifeline}));
+  first["directory"] = directory;
+  worker->Ask(first);
   return worker;
 }
 

@@ -15,6 +15,10 @@
 
 namespace troupe {
 
+namespace v1 {
+class EnvConfig;
+}
+
 // Requests and replies are lines of JSON on a socket. A request's "do" names a method of Host in
 // python/troupe_host/host.py. The request to step, and a reply with nothing to say, are null,
 // which is an empty line. Observations and actions stay in shared memory.
@@ -22,8 +26,11 @@ namespace troupe {
 // The worker leads a process group, which ends with this object, or within seconds of this process.
 class Worker {
  public:
-  // `python` is a path, or a name on the PATH.
-  static absl::StatusOr<std::unique_ptr<Worker>> Start(const std::string& python);
+  // However short the step timeout, importing and constructing get this long.
+  static constexpr double kLeastStartSeconds = 600;
+
+  // With `config`'s interpreter. The request `first` gains its directory, and is not waited for.
+  static absl::StatusOr<std::unique_ptr<Worker>> Start(const v1::EnvConfig& config, Json first);
 
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;

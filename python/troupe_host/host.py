@@ -12,7 +12,9 @@ from typing import Any
 import numpy as np
 
 from troupe_host import UnsupportedError
+from troupe_host.bot import Bot
 from troupe_host.guards import unguarded
+from troupe_host.infos import for_each_agent
 from troupe_host.lanes import Lane, make_lane
 from troupe_host.loader import Source
 from troupe_host.pictures import can_draw, picture_of
@@ -31,8 +33,7 @@ class Host:
         self._lanes: list[Lane] = []
 
     def open(self, name: str, params: dict[str, Any], directory: str) -> dict[str, Any]:
-        os.chdir(directory)
-        sys.path.insert(0, os.getcwd())  # as under `python -m`
+        _enter(directory)
         if params.get("render_mode") == "rgb_array":  # or pygame complains of having no screen
             os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
             os.environ.setdefault("SDL_AUDIODRIVER", "dummy")
@@ -48,6 +49,7 @@ class Host:
         """If `state` or `masks` is None, a survey settles it and adds to `metrics`."""
         lane, schema = self._lanes[0], self._schema
         step_seconds, notes = 0.0, []
+        metrics = for_each_agent(metrics, sum(len(group.agents) for group in schema.groups))
         if state is not False:
             lane.env.reset(seed=0)
             try:
@@ -116,6 +118,17 @@ class Host:
         self._tick()
         return picture_of(self._lanes[lane].env, size)
 
+    def hire(self, function: str, groups: list[dict[str, Any]], directory: str) -> dict[str, Any]:
+        """Makes this a process for a bot, in place of environments."""
+        _enter(directory)
+        self._bot = Bot(function, groups)
+        return {}
+
+    def act(self, group: int, turns: list[list[int]]) -> dict[str, Any]:
+        records = np.frombuffer(mmap.mmap(self._shared_memory, 0), np.float32, offset=HEADER_BYTES)
+        self._bot.act(group, turns, records, self._tick)
+        return {}
+
     def close(self) -> None:
         while self._lanes:
             _close(self._lanes.pop())
@@ -135,6 +148,11 @@ class Host:
         if lane.met_info_mask and not self._schema.info_masks:
             notes.append("info has an action_mask, which is ignored unless env.masks is true")
         return notes
+
+
+def _enter(directory: str) -> None:
+    os.chdir(directory)
+    sys.path.insert(0, os.getcwd())  # as under `python -m`
 
 
 def _close(lane: Lane) -> None:

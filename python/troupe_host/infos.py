@@ -25,6 +25,14 @@ def numbers_in(info: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str,
             yield from numbers_in(value, f"{prefix}{_plain(key)}/")
 
 
+def for_each_agent(metrics: list[str], agents: int) -> list[str]:
+    """With `KEY/0`, `KEY/1` and so on in place of each `KEY/*`."""
+    names = []
+    for name in metrics:
+        names += [f"{name[:-1]}{i}" for i in range(agents)] if name.endswith("/*") else [name]
+    return list(dict.fromkeys(names))
+
+
 class Tally:
     """What each agent last said in one episode."""
 
@@ -34,6 +42,11 @@ class Tally:
     def note(self, agent: int, info: Mapping[Any, Any]) -> None:
         for name, number in numbers_in(info):
             self._said.setdefault(name, {})[agent] = number
+
+    def said_by_one(self, name: str) -> float:
+        """Of `KEY/0` and the like: what that agent said under KEY, or else 0."""
+        key, _, agent = name.rpartition("/")
+        return self._said.get(key, {}).get(int(agent), 0.0) if agent.isdigit() else 0.0
 
     def close(self) -> dict[str, float]:
         """Returns the means over the agents who said anything, and starts again."""

@@ -138,9 +138,10 @@ class Lane:
     def _end(self) -> None:
         self.playing = False
         self.ending[0] = max(TERMINATED, *self.exits)
+        own = [self.tally.said_by_one(name) for name in self.schema.metrics]
         measured = self.tally.close()
         for index, name in enumerate(self.schema.metrics):
-            self.metrics[index] = measured.pop(name, 0.0)
+            self.metrics[index] = measured.pop(name, own[index])
         self.unlisted.update(measured)
 
 

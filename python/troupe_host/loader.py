@@ -39,7 +39,7 @@ class Source:
                 raise UnsupportedError(f'"{place}" is no module; a file\'s name must end in .py')
             self._module = importlib.import_module(place)
         if self._module is not None:
-            self._factory = _find_factory(self._module, place, function)
+            self._factory = _find_callable(self._module, place, function, ["parallel_env", "env"])
 
     def make(self) -> Any:
         try:
@@ -72,6 +72,14 @@ class Source:
         return ", ".join([*versions.values(), f"source {digest.hexdigest()[:12]}"])
 
 
+def find_function(name: str, usual: list[str]) -> Callable[..., Any]:
+    """Of FILE.py:NAME or MODULE:NAME. Without a NAME, the first of `usual` that is there."""
+    place, _, function = name.partition(":")
+    if place.endswith(".py"):
+        return _find_callable(_import_file(Path(place).expanduser()), place, function, usual)
+    return _find_callable(importlib.import_module(place), place, function, usual)
+
+
 def _import_file(path: Path) -> ModuleType:
     """Imports it as its neighbours would, so that it can import them, relatively too."""
     if not path.is_file():
@@ -94,8 +102,10 @@ def _import_file(path: Path) -> ModuleType:
     return module
 
 
-def _find_factory(module: ModuleType, place: str, function: str) -> Callable[..., Any]:
-    for name in [function] if function else ["parallel_env", "env"]:
+def _find_callable(
+    module: ModuleType, place: str, function: str, usual: list[str]
+) -> Callable[..., Any]:
+    for name in [function] if function else usual:
         factory: Callable[..., Any] | None = getattr(module, name, None)
         if callable(factory):
             return factory
@@ -105,8 +115,8 @@ def _find_factory(module: ModuleType, place: str, function: str) -> Callable[...
         if callable(value) and getattr(value, "__module__", "") == module.__name__
     ]
     raise UnsupportedError(
-        f"{place} has no function or class called {function or 'parallel_env or env'}; name the "
-        f"one that makes the environment, as in {place}:{own[-1] if own else 'make_env'}"
+        f"{place} has no function or class called {function or ' or '.join(usual)}; name the "
+        f"one to use, as in {place}:{own[-1] if own else 'NAME'}"
     )
 
 

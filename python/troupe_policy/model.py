@@ -29,6 +29,7 @@ class Model:
             str(folder / entry["file"]), options, providers=["CPUExecutionProvider"]
         )
         self._entry = entry
+        self.agents: list[str] = entry["agents"]
         self._inputs = {value.name: value.shape[1:] for value in self._session.get_inputs()}
         self._outputs = [value.name for value in self._session.get_outputs()]
         self._memories: dict[str, Array] = {}
@@ -58,7 +59,7 @@ class Model:
                 write = mask_writer(feed["action_mask"][row], f"the action mask of {agent}")
                 write(self._mask(agent, observation, infos))
             if "agent_id" in feed:
-                feed["agent_id"][row] = self._entry["agents"].index(str(agent))
+                feed["agent_id"][row] = self.agents.index(str(agent))
             if "memory" in feed:
                 feed["memory"][row] = self._memories.get(str(agent), 0)
         if not np.isfinite(feed["observation"]).all():

@@ -12,13 +12,14 @@ import numpy as np
 
 from troupe_policy.model import Model
 
-VERSION = 1  # of the export
+VERSIONS = (1, 2)  # of the export; the second has a mixture
 
 
 class Policy:
     """Plays one game at a time. For several, load one for each.
 
-    Actions are sampled, as in training, unless `greedy`. `seed` fixes the samples.
+    Actions are sampled, as in training, unless `greedy`. Of a league's mixture, each team draws one
+    strategy for each episode. `seed` fixes the samples and the draws.
     """
 
     def __init__(
@@ -30,12 +31,14 @@ class Policy:
                 f"there is no {path}; name the folder that `troupe export` wrote"
             )
         manifest = json.loads(path.read_bytes())
-        if manifest.get("troupe_export") != VERSION:
-            raise ValueError(f"{path} is not an export of version {VERSION}; upgrade troupe-policy")
-        self._random = None if greedy else np.random.default_rng(seed)
-        self._models: dict[str, Model] = {}
-        for entry in manifest["policies"]:
-            self._models.update(dict.fromkeys(entry["agents"], Model(path.parent, entry)))
+        if manifest.get("troupe_export") not in VERSIONS:
+            raise ValueError(f"{path} is of a version that is unknown here; upgrade troupe-policy")
+        self._draws = np.random.default_rng(seed)
+        self._random = None if greedy else self._draws
+        self._mixture = manifest.get("mixture", [])
+        self._named = {entry["name"]: Model(path.parent, entry) for entry in manifest["policies"]}
+        self._models = {agent: model for model in self._named.values() for agent in model.agents}
+        self.reset()
 
     @property
     def agents(self) -> list[str]:
@@ -56,7 +59,13 @@ class Policy:
         return {agent: actions[agent] for agent in observations}
 
     def reset(self, agents: Iterable[Any] | None = None) -> None:
-        """Clears recurrent state. Call it as an episode starts, and for an agent that returns."""
+        """Begins an episode. With `agents`, it only clears the memory of those, who return."""
+        for side in self._mixture if agents is None else ():
+            shares = [strategy["share"] for strategy in side["strategies"]]
+            for team in side["teams"]:
+                drawn = side["strategies"][self._draws.choice(len(shares), p=shares)]
+                for model in map(self._named.__getitem__, drawn["policies"]):
+                    self._models.update({agent: model for agent in team if agent in model.agents})
         for agent in self._models if agents is None else agents:
             self._model_of(agent).forget(agent)
 
