@@ -34,6 +34,7 @@ services:
     volumes:
       - learner-keys:/volumes/learner
       - actor-keys:/volumes/actor
+      - league-keys:/volumes/league
       - monitor-keys:/volumes/monitor
       - operator-keys:/volumes/operator
       - grafana-password:/volumes/grafana
@@ -58,6 +59,16 @@ services:
       TROUPE_LEARNER: learner:7410
       TROUPE_LOG:
     volumes: ["actor-keys:/keys:ro"]
+
+  league:
+    <<: *service
+    build: {<<: *build, target: actor}
+    command: troupe league --listen 0.0.0.0:7413 --metrics 0.0.0.0:9413 --folder /pools
+    environment:
+      TROUPE_LOG:
+    healthcheck:
+      test: [CMD, troupe, health, league, "127.0.0.1:7413"]
+    volumes: ["league-keys:/keys:ro", "pools:/pools"]
 
   monitor:
     <<: *service
@@ -93,10 +104,12 @@ configs:
 
 volumes:
   runs:
+  pools:
   prometheus:
   grafana:
   grafana-password:
   learner-keys:
   actor-keys:
+  league-keys:
   monitor-keys:
   operator-keys:

@@ -3,11 +3,10 @@
 import argparse
 import statistics
 import time
-import urllib.request
 from pathlib import Path
 
 import psutil
-from runs import REFERENCE, ROOT, endless_run, hardware, train
+from runs import REFERENCE, ROOT, endless_run, hardware, scrape, train
 
 # Every step is an episode, and the update is as cheap as can be.
 FLOOD = (
@@ -19,13 +18,6 @@ FLOOD = (
 UNWATCHED = "monitor={signals: [], beside: []}"
 
 
-def episodes_seen(address: str) -> float:
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    lines = direct.open(f"http://{address}/metrics").read().decode().splitlines()
-    counts = [line.split()[-1] for line in lines if line.startswith("troupe_monitor_values_total")]
-    return float(counts[0]) if counts else 0
-
-
 def capacity(seconds: float) -> None:
     """Of the real service, with TLS, by its own CPU time."""
     with endless_run(REFERENCE, *FLOOD) as services:
@@ -33,7 +25,7 @@ def capacity(seconds: float) -> None:
         samples = []
         for pause in (seconds / 10, seconds * 0.9):
             time.sleep(pause)
-            seen = episodes_seen(services["monitor"]["metrics"])
+            seen = scrape(services["monitor"]["metrics"], "troupe_monitor_values_total")
             samples.append((seen, sum(monitor.cpu_times()[:2]), monitor.memory_info().rss / 1e6))
     (early, early_cpu, early_size), (late, late_cpu, late_size) = samples
     print(

@@ -1,10 +1,12 @@
 """Starts Troupe for the benchmarks, as a user would."""
 
+import csv
 import json
 import os
 import subprocess
 import tempfile
 import time
+import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -48,6 +50,19 @@ def side_by_side(output: Path, *words: str | Path) -> list[Path]:
     """The run directories of a sweep with a run on each core, which is not timed."""
     runs = json_from(TROUPE, "sweep", *words, f"--output={output}", "--json")["runs"]
     return [Path(run["run_dir"]) for run in runs]
+
+
+def logged(run: Path, column: str) -> list[float]:
+    """Of metrics.csv, with NaN for an empty cell."""
+    with (run / "metrics.csv").open(newline="") as file:
+        return [float(row[column] or "nan") for row in csv.DictReader(file)]
+
+
+def scrape(address: str, metric: str) -> float:
+    """Its first series, or 0."""
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    lines = direct.open(f"http://{address}/metrics").read().decode().splitlines()
+    return next((float(line.split()[-1]) for line in lines if line.startswith(metric)), 0)
 
 
 def detect(*words: str | Path) -> dict[str, Any]:

@@ -59,7 +59,8 @@ absl::StatusOr<Match> Match::Load(const MatchArguments& arguments) {
   match.home = match.plan.config.env();
   if (python) match.home.set_python(*python);
 
-  TROUPE_ASSIGN_OR_RETURN(Player own, match.Find(arguments.run));
+  TROUPE_ASSIGN_OR_RETURN(
+      Player own, Player::Find(arguments.run, match.plan.env, match.home, /*trusted=*/true));
   match.players.push_back(std::make_shared<const Player>(std::move(own)));
   match.seated.assign(match.plan.env.agent_count(), &match.own());
   for (const std::string& seat : arguments.seats)

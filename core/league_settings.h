@@ -21,6 +21,10 @@ inline bool SolvesNash(const v1::LeagueConfig& league) {
   return YieldsMixture(league) && league.meta_solver() == v1::META_SOLVER_NASH;
 }
 
+inline bool Restarts(const v1::LeagueConfig& league) {
+  return YieldsMixture(league) && league.restart();
+}
+
 inline int64_t SnapshotSteps(const v1::Config& config) {
   constexpr int64_t kUsualSnapshots = 50;
   return config.league().has_snapshot_steps()

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_format.h"
@@ -28,8 +30,13 @@ Json StandingsToJson(const v1::Standings& standings) {
 std::string DescribeStandings(const Json& standings) {
   constexpr int kMostOfASide = 8;
   std::vector<Json> members = standings.value("members", Json::array());
-  std::ranges::stable_sort(members, {}, [](const Json& member) {
-    return std::pair(member.value("side", ""), -member.value("rating", -HUGE_VAL));
+  // An equilibrium's members come first. Any other mixture has equal shares, but for fixed members.
+  const bool by_share = std::ranges::any_of(members, [](const Json& member) {
+    return member.contains("learner") && member.value("share", 1.0) == 0;
+  });
+  std::ranges::stable_sort(members, {}, [&](const Json& member) {
+    return std::tuple(member.value("side", ""), by_share ? -member.value("share", 0.0) : 0.0,
+                      -member.value("rating", -HUGE_VAL));
   });
   constexpr absl::string_view kRow = "%-20s %-12s %7s %5s %8s %13s %8s\n";
   std::string text =

@@ -31,13 +31,13 @@ RUN --mount=type=cache,target=/root/.cache/troupe \
 FROM ${BASE_IMAGE} AS service
 # A new volume takes its owner from the folder that it is mounted on.
 RUN useradd --uid 10001 --no-create-home troupe && \
-    install -d -o troupe -g troupe /runs /keys \
-      /volumes/learner /volumes/actor /volumes/monitor /volumes/operator /volumes/grafana
+    install -d -o troupe -g troupe /runs /pools /keys /volumes/learner /volumes/actor \
+      /volumes/league /volumes/monitor /volumes/operator /volumes/grafana
 COPY deploy/make-keys deploy/start-learner /usr/local/bin/
 ENV PATH=/opt/troupe/bin:/usr/local/bin:/usr/bin:/bin TROUPE_CREDENTIALS=/keys
 USER 10001
 
-# It also runs the monitor.
+# It also runs the league and the monitor.
 FROM service AS actor
 COPY --from=cpu-build /out/actor /opt/troupe
 HEALTHCHECK --interval=10s --start-period=30s CMD ["troupe", "health", "actor", "127.0.0.1:7412"]

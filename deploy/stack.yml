@@ -51,6 +51,21 @@ services:
       - {source: actor.key, target: /keys/actor.key, uid: "10001", mode: 0400}
     deploy: {<<: *until-finished, replicas: 4}
 
+  league:
+    <<: *service
+    image: ${TROUPE_IMAGES:-troupe}-actor
+    command: troupe league --listen 0.0.0.0:7413 --metrics 0.0.0.0:9413 --folder /pools
+    environment:
+      TROUPE_LOG: ${TROUPE_LOG:-}
+    healthcheck:
+      test: [CMD, troupe, health, league, "127.0.0.1:7413"]
+    secrets:
+      - *ca
+      - {source: league.crt, target: /keys/league.crt}
+      - {source: league.key, target: /keys/league.key, uid: "10001", mode: 0400}
+    volumes: ["pools:/pools"]
+    deploy: {<<: [*at-home, *until-finished]}
+
   monitor:
     <<: *service
     image: ${TROUPE_IMAGES:-troupe}-actor
@@ -88,11 +103,14 @@ secrets:
   learner.key: {file: "${TROUPE_KEYS:-../keys}/learner.key"}
   actor.crt: {file: "${TROUPE_KEYS:-../keys}/actor.crt"}
   actor.key: {file: "${TROUPE_KEYS:-../keys}/actor.key"}
+  league.crt: {file: "${TROUPE_KEYS:-../keys}/league.crt"}
+  league.key: {file: "${TROUPE_KEYS:-../keys}/league.key"}
   monitor.crt: {file: "${TROUPE_KEYS:-../keys}/monitor.crt"}
   monitor.key: {file: "${TROUPE_KEYS:-../keys}/monitor.key"}
   grafana-password: {file: "${TROUPE_KEYS:-../keys}/grafana-password"}
 
 volumes:
   runs:
+  pools:
   prometheus:
   grafana:

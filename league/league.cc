@@ -231,7 +231,7 @@ std::optional<v1::Order> League::OrderFor(int learner, int64_t pending_steps) co
   RandomStream random = RandomStream(charter_.config().seed(), RandomUse::kMatches)
                             .Fork(-1 - learner)
                             .Fork(lineage.count);
-  order.set_reset(config().restart() || role == v1::LEARNER_ROLE_MAIN_EXPLOITER ||
+  order.set_reset(Restarts(config()) || role == v1::LEARNER_ROLE_MAIN_EXPLOITER ||
                   (role == v1::LEARNER_ROLE_LEAGUE_EXPLOITER && random.Uniform() < 0.25));
   return order;
 }

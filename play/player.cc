@@ -5,7 +5,9 @@
 #include <numeric>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "core/league_settings.h"
+#include "core/log.h"
 #include "core/status.h"
 #include "play/run_plan.h"
 #include "play/stored_pool.h"
@@ -72,7 +74,7 @@ std::vector<PolicyWeights> Strategy::PoliciesOf(absl::Span<const int> agents) co
 }
 
 absl::StatusOr<Player> Player::Find(const std::string& source, const EnvSpec& spec,
-                                    const v1::EnvConfig& home) {
+                                    const v1::EnvConfig& home, bool trusted) {
   if (IsScript(source)) {
     TROUPE_ASSIGN_OR_RETURN(const Seat seat, ScriptedSeat(source, home));
     return Player{source, {{.script = source, .seats = Repertoire(spec.agent_count(), seat)}}};
@@ -94,6 +96,11 @@ absl::StatusOr<Player> Player::Find(const std::string& source, const EnvSpec& sp
                           ReadMembers(run, selection.empty() ? "mixture" : selection));
   Player player{source};
   for (const StoredMember& member : members) {
+    if (!trusted && absl::StartsWithIgnoreCase(member.script, "python:")) {
+      return InvalidArgument(source, " would run ", Printable(member.script),
+                             "; name that yourself if you trust it, or take the run's @latest or "
+                             "its snapshots, as in @main-*");
+    }
     TROUPE_ASSIGN_OR_RETURN(player.strategies.emplace_back(), StrategyOf(member, spec, home));
   }
   return player;

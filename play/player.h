@@ -27,9 +27,10 @@ struct Strategy {
 // For each episode, a team draws one of the strategies that can play it.
 struct Player {
   // `source` is a script, RUN_DIR, or RUN_DIR@ and then latest, mixture or a pattern of members'
-  // names. `home` is for scripts in Python.
+  // names. `home` is for scripts in Python. A pool's own such scripts are refused unless its run is
+  // `trusted`.
   static absl::StatusOr<Player> Find(const std::string& source, const EnvSpec& spec,
-                                     const v1::EnvConfig& home);
+                                     const v1::EnvConfig& home, bool trusted = false);
 
   // One for each name, if a pattern was given, and otherwise this one.
   std::vector<Player> Split() const;

@@ -87,7 +87,8 @@ absl::StatusOr<Json> ExportRun(const std::string& source, const Path& output) {
   const RunDirectory run = SplitSelection(source).first;
   TROUPE_ASSIGN_OR_RETURN(const StoredWeights latest, LoadStoredWeights(run));
   TROUPE_ASSIGN_OR_RETURN(const RunPlan plan, LoadPlanOfWeights(run));
-  TROUPE_ASSIGN_OR_RETURN(const Player player, Player::Find(source, plan.env, plan.config.env()));
+  TROUPE_ASSIGN_OR_RETURN(const Player player, Player::Find(source, plan.env, plan.config.env(),
+                                                            /*trusted=*/true));  // it runs nothing
   TROUPE_ASSIGN_OR_RETURN(const Contents contents, ContentsOf(player, plan));
   const std::string weights =
       player.strategies.front().name.empty() ? latest.bytes : EncodeWeights(contents.policies);

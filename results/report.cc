@@ -124,6 +124,9 @@ Json OnOneTask(const ComparedTask& task, const Variant& variant, Scale scale) {
                     {"wall_seconds", curve.wall_seconds.back()},
                     {"score", curve.values.back()},
                     {"changes", MarksOf(run, curve)}});
+    // A table takes up to 100 kB.
+    constexpr size_t kMostTables = 3;
+    if (runs.size() <= kMostTables && !run.payoffs.is_null()) runs.back()["payoffs"] = run.payoffs;
   }
   return {{"label", variant.label},
           {"run_count", runs.size()},

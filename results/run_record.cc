@@ -59,6 +59,19 @@ bool BearsOnCurves(std::string_view key) {
                               [&](const char* section) { return key.starts_with(section); });
 }
 
+Json PayoffsOf(const RunDirectory& directory) {
+  const Json standings = ReadJson(directory.standings());
+  try {
+    if (standings.at("shown").size() < 2) return {};
+    Json payoffs = {{"table", standings.at("table")}};
+    for (const size_t place : standings.at("shown"))
+      payoffs["members"].push_back(standings.at("members").at(place));
+    return payoffs;
+  } catch (const Json::exception&) {
+    return {};  // it has no league, or no standings yet
+  }
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<Path>> FindRuns(absl::Span<const Path> places) {
@@ -101,6 +114,7 @@ absl::StatusOr<RunRecord> ReadRunRecord(const Path& run, std::string_view metric
   if (const Json spec = ReadJson(directory.env_spec()); spec.contains("version"))
     record.env_version = ToText(spec["version"]);
   TROUPE_ASSIGN_OR_RETURN(record.changes, ReadChanges(directory));
+  record.payoffs = PayoffsOf(directory);
   const Json summary = ReadJson(directory.summary());
   record.finished = SaysFinished(summary, config.total_steps());
   // Its total_steps may have been lowered since, to less than it had already had.

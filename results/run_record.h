@@ -25,6 +25,7 @@ struct RunRecord {
   FlatSettings settings;  // all the others that bear on its curves
   bool finished = false;
   Json changes;  // as from ReadChanges
+  Json payoffs;  // its league's table and who is in it, or null
   Curve training;
   Curve evaluation;  // empty unless it was evaluated from its start to its end
 };

@@ -121,6 +121,47 @@ def learning() -> list[timeseries.Panel]:
     ]
 
 
+def league() -> list[timeseries.Panel]:
+    rating, error = (f"troupe_league_{name}{{{RUN}}}" for name in ("rating", "rating_error"))
+    steps = rate(f"troupe_league_env_steps_total{{{RUN}}}")
+    return [
+        chart(
+            "Ratings",
+            "Elo of each learner's newest rated snapshot and of each fixed member, against the "
+            "pool's first member.",
+            {"{{player}} as {{side}}": rating, "{{player}} as {{side}}, error": error},
+            span=12,
+        ),
+        chart(
+            "Win rates",
+            "Against the opponents that each learner is given, with a draw as a half.",
+            {"{{network}}": f"avg_over_time({learner('win_rate')}[$__rate_interval])"},
+            "percentunit",
+            span=12,
+        ),
+        chart(
+            "Opponent mix",
+            "The share of all environments that each kind of opponent is given.",
+            {
+                "{{learner}} against {{opponent}}": (
+                    f"{steps} / on (run) group_left sum by (run) ({steps})"
+                )
+            },
+            "percentunit",
+        ),
+        chart(
+            "Pool size",
+            "Snapshots and fixed members, of all sides.",
+            {"members": f"troupe_league_pool_size{{{RUN}}}"},
+        ),
+        chart(
+            "Exploitability",
+            "In a game with a tree: what a best response would gain against the pool's mixture.",
+            {"mixture": f"troupe_league_exploitability{{{RUN}}}"},
+        ),
+    ]
+
+
 def bottleneck() -> list[timeseries.Panel]:
     playing, sending = actor_share("playing", "run"), actor_share("sending", "run")
     return [
@@ -241,6 +282,7 @@ def render() -> str:
         board.with_panel(summary.id(next(ids)))
     for question, panels in (
         ("Is it learning?", learning()),
+        ("Is it getting stronger in its league?", league()),
         ("What is the bottleneck?", bottleneck()),
         ("Has anything changed?", changes()),
     ):

@@ -41,6 +41,13 @@ groups:
         annotations:
           summary: "{{ $labels.run }} has no actor connected."
 
+      - alert: TroupeLeagueAway
+        expr: troupe_learner_league_away == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.run }} cannot reach its league, so it takes no snapshots and meets no new opponents."
+
       # For these two, the second half catches a counter that was not 0 when it was first seen.
       - alert: TroupeCheckpointFailed
         expr: >

@@ -8,5 +8,7 @@ rule_files: [alerts.yml]
 scrape_configs:
   - job_name: learner
     static_configs: [{targets: ["learner:9410"]}]
+  - job_name: league
+    static_configs: [{targets: ["league:9413"]}]
   - job_name: monitor
     static_configs: [{targets: ["monitor:9411"]}]

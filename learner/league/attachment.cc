@@ -1,6 +1,7 @@
 #include "learner/league/attachment.h"
 
 #include <utility>
+
 #include "absl/strings/str_format.h"
 #include "core/league_settings.h"
 #include "core/log.h"

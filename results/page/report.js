@@ -256,13 +256,73 @@ function runs(section) {
   return [html("h2", {}, "Runs"), table(["Run", "Variant", "Seed", "Env steps", "Seconds", "Score"], rows)];
 }
 
+// ---- The league ----
+
+const MEASURES = { win_rates: "Win rate", margins: "Score less the opponent's" };
+
+// With two sides, the rows are one's and the columns the other's.
+function heatMap({ members, table: rows }, measure) {
+  const all = members.map((_, place) => place);
+  const sides = [...new Set(members.map((member) => member.side))];
+  const [down, across] = [0, 1].map((side) => all.filter((place) => sides.length !== 2 || members[place].side === sides[side]));
+  const name = (place) => (sides.length > 1 ? `${members[place].side} ` : "") + members[place].name;
+  const values = down.flatMap((row) => across.map((column) => rows[row][measure][column]));
+  const [even, reach] = measure === "win_rates" ? [0.5, 0.5] : [0, Math.max(1e-9, ...values.map(Math.abs))];
+  const side = Math.max(12, Math.min(34, 620 / across.length));
+  const gutter = Math.min(220, 14 + 6.6 * Math.max(...all.map((place) => name(place).length)));
+  const rating = (place) => ("rating" in members[place] ? `${whole(members[place].rating)} ± ${whole(members[place].rating_error)}` : "");
+
+  function cell(row, column, x, y) {
+    const value = rows[row][measure][column];
+    const box = { x, y, width: side - 1, height: side - 1 };
+    if (value === null) return svg("rect", { ...box, class: "unmet" });
+    const words = measure === "win_rates" ? whole(100 * value) : format({ maximumSignificantDigits: 2 })(+value.toFixed(2) + 0);
+    const tell = (event) => showTooltip(event, `${name(row)} against ${name(column)}`,
+      Object.entries(MEASURES).map(([key, title]) => `${title}: ${figure(rows[row][key][column])}`));
+    return svg("g", { class: "payoff", onpointermove: tell },
+      svg("rect", { ...box, fill: value > even ? COLOURS[0] : COLOURS[3], "fill-opacity": 0.85 * Math.abs(value - even) / reach }),
+      side >= 28 ? svg("text", { x: x + side / 2, y: y + side / 2 + 3, "text-anchor": "middle" }, words) : []);
+  }
+
+  const [width, height] = [gutter + side * across.length, gutter + side * down.length];
+  const middle = (index) => gutter + side * (index + 0.5) + 3;
+  return svg("svg", { class: "heat", width: width + 100, height, role: "img", "aria-label": MEASURES[measure],
+    onpointerleave: () => (tooltip.hidden = true) },
+    svg("text", { x: width + 8, y: gutter - 6 }, "Elo"),
+    across.map((column, j) => svg("text", { transform: `translate(${middle(j)} ${gutter - 6}) rotate(-90)` }, name(column))),
+    down.map((row, i) => [
+      svg("text", { x: gutter - 6, y: middle(i), "text-anchor": "end" }, name(row)),
+      across.map((column, j) => cell(row, column, gutter + side * j, gutter + side * i)),
+      svg("text", { x: width + 8, y: middle(i) }, rating(row)),
+    ]));
+}
+
+function payoffs(section) {
+  const leagues = section.variants.flatMap((variant) => variant.runs.filter((run) => run.payoffs));
+  if (leagues.length === 0) return [];
+  const choose = (names) => html("select", { onchange: draw }, names.map((name) => html("option", {}, name)));
+  const [run, measure] = [choose(leagues.map((league) => league.run)), choose(Object.values(MEASURES))];
+  const picture = html("div", { class: "scroll" });
+  function draw() {
+    picture.replaceChildren(heatMap(leagues[run.selectedIndex].payoffs, Object.keys(MEASURES)[measure.selectedIndex]));
+  }
+  draw();
+  return [
+    html("h2", {}, "League payoffs"),
+    html("p", {}, "The row against the column: blue where it is ahead, orange where it is behind, and dotted where they have not met. ",
+      "Snapshots are oldest first, so steady progress is blue below the diagonal, and orange there is forgetting or a cycle."),
+    html("div", { class: "legend" }, run, measure),
+    picture,
+  ];
+}
+
 // ---- The page ----
 
 function show(section) {
   document.getElementById("tabs").replaceChildren(...report.sections.map((other) =>
     html("button", { "aria-current": other === section, onclick: () => show(other) }, other.name)));
   document.getElementById("section").replaceChildren(
-    ...[curves, scores, settings, changes, runs].flatMap((part) => part(section)));
+    ...[curves, scores, payoffs, settings, changes, runs].flatMap((part) => part(section)));
 }
 
 const total = tasks.flatMap((task) => task.variants).reduce((sum, variant) => sum + variant.run_count, 0);

@@ -88,3 +88,13 @@ tests:
             exp_annotations: {summary: a could not write a checkpoint. Its disk may be full.}
       - {alertname: TroupeNonFinite, eval_time: 29m}
       - {alertname: TroupeCheckpointFailed, eval_time: 29m}
+
+  - name: the league restarts, and later stays away
+    interval: 10s
+    input_series:
+      - {series: 'troupe_learner_league_away{run="a"}', values: 0x5 1x2 0x20 1x20}
+    promql_expr_test:
+      - {expr: 'ALERTS{alertstate="firing"}', eval_time: 80s, exp_samples: []}
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 7m
+        exp_samples: [{labels: '{alertname="TroupeLeagueAway"}', value: 1}]

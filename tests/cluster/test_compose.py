@@ -34,6 +34,10 @@ def needs_replay(query):
     return any(name in query for name in ("value_mean", "exploration", "replay_steps"))
 
 
+def needs_league(query):
+    return "troupe_league" in query or "win_rate" in query
+
+
 def wait_for_data(cluster, run, queries):
     assert queries
     for query in queries:
@@ -103,9 +107,10 @@ def test_a_live_cluster_scales_fills_its_dashboard_and_gives_up_its_results(
     assert set(cluster.prometheus("label/actor/values")) <= {"0", "1", "2", "3"}
     assert cluster.prometheus("label/run/values") == ["spread_mappo"]
 
-    wait_for_data(cluster, "spread_mappo", [q for q in dashboard_queries() if not needs_replay(q)])
+    usual = [q for q in dashboard_queries() if not needs_replay(q) and not needs_league(q)]
+    wait_for_data(cluster, "spread_mappo", usual)
     wait_for(lambda: cluster.query('ALERTS{alertname="TroupeChangePoint", alertstate="firing"}'))
-    for service in ("learner", "actor", "monitor"):
+    for service in ("learner", "actor", "league", "monitor"):
         wait_for(lambda service=service: cluster.state(service)["Health"]["Status"] == "healthy")
         assert docker("exec", cluster.container(service), "id", "-u") == "10001\n"
     assert cluster.state("grafana")["Running"]
@@ -127,8 +132,33 @@ def test_a_learner_that_replays_fills_its_panels_and_keeps_its_replay_through_a_
     assert "replay.bin" not in cluster.compose("logs", "learner")
 
 
+def test_a_league_fills_its_panels_outlives_a_kill_and_gives_up_its_pool(
+    cluster, programs, tmp_path
+):
+    settings = f"{ENDLESS} league.snapshot_steps=1e5"
+    cluster.up(actors=1, TROUPE_CONFIG="configs/kuhn_psro.yaml", TROUPE_SET=settings)
+    wait_for_data(cluster, "kuhn_psro", [q for q in dashboard_queries() if needs_league(q)])
+
+    cluster.compose("kill", "league")
+    wait_for(lambda: cluster.query("troupe_learner_league_away") == [1])
+    cluster.wait_for_training()
+    before = cluster.status()["league"]["pool_size"]
+    cluster.compose("start", "league")
+    wait_for(lambda: cluster.status()["league"]["pool_size"] > before)
+
+    cluster.compose("cp", "keys:/volumes/operator/.", str(tmp_path / "keys"))
+    learner = cluster.variables["TROUPE_LISTEN"]
+    pull = (programs / "troupe", "pull", f"--learner={learner}", "--credentials=keys")
+    subprocess.run(pull, cwd=tmp_path, check=True)
+    cluster.compose("stop", "learner")
+    cluster.compose("cp", "learner:/runs/kuhn_psro", str(tmp_path / "stopped"))
+    for run in ("runs/kuhn_psro", "stopped"):
+        command = (programs / "troupe", "eval", run, f"--against={run}@main-0")
+        subprocess.run(command, cwd=tmp_path, check=True)
+
+
 def test_a_finished_run_stays_down_while_its_dashboards_stay_up(cluster):
-    services = (("learner",), ("monitor",), ("actor", 1), ("actor", 2))
+    services = (("learner",), ("league",), ("monitor",), ("actor", 1), ("actor", 2))
     for _ in ("trains", "finds that it has finished"):
         cluster.up(2, TROUPE_CONFIG="configs/tag_mappo.yaml", TROUPE_SET="total_steps=1e5")
         for service in services:

@@ -40,5 +40,5 @@ def test_the_stack_trains(docker, swarm, programs, tmp_path):
         return len(status.get("actors", ())) == 4 and status["env_steps"] > 0
 
     wait_for(is_training)
-    for service in ("monitor", "prometheus", "grafana"):
+    for service in ("league", "monitor", "prometheus", "grafana"):
         wait_for(lambda service=service: running(service))

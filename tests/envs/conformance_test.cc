@@ -1,3 +1,4 @@
+#include <cmath>
 #include <functional>
 #include <set>
 
@@ -5,6 +6,8 @@
 #include "core/json.h"
 #include "core/trajectory_check.h"
 #include "envs/registry.h"
+#include "play/evaluate.h"
+#include "play/exploitability.h"
 #include "play/rollout.h"
 #include "tests/support/games.h"
 #include "tests/support/testing.h"
@@ -161,6 +164,27 @@ TEST_P(Conformance, DrawsEachLaneExactlyIfItSaysSo) {
   EXPECT_EQ(std::max(picture->width, picture->height), 301);
   EXPECT_TRUE(picture->pixels != Must(env->Draw(1, 301)).pixels);
   EXPECT_TRUE(picture->pixels == Must(env->Draw(2, 301)).pixels);
+}
+
+TEST_P(Conformance, HasATreeExactlyIfItSaysSoAndPlaysByIt) {
+  const absl::StatusOr<GameTree> tree = GetParam().make()->Tree();
+  ASSERT_EQ(tree.ok(), spec_.Has(Ability::kGameTree));
+  if (!tree.ok()) return;
+  const LineUp line_up = RandomLineUp(spec_);
+  const std::vector<double> exact = ExpectedReturns(
+      *tree, Realize(*tree, {line_up.begin(), line_up.end()}).value_or(RealizationPlan()));
+  constexpr int kEpisodes = 40'000;
+  const Episodes episodes = Must(Evaluate(GetParam().make(), line_up, {.episodes = kEpisodes}));
+  for (int agent = 0; agent < spec_.agent_count(); ++agent) {
+    double sum = 0;
+    double squares = 0;
+    for (int episode = 0; episode < kEpisodes; ++episode) {
+      const double miss = episodes.returns().Row<float>(episode)[agent] - exact[agent];
+      sum += miss;
+      squares += miss * miss;
+    }
+    EXPECT_LE(std::abs(sum), 4 * std::sqrt(squares));
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Every, Conformance, testing::ValuesIn(Subjects()),

@@ -1,4 +1,5 @@
 #include "learner/reception.h"
+
 #include <cmath>
 #include <deque>
 
@@ -114,7 +115,7 @@ TEST(Receptions, ABadTrajectoryCostsOnlyItsSenderWhileOthersFinishTheRound) {
 
     Must(reception.Receive(ReadyRequest(plan.env)));
   }
-  rounds.Open(0, std::make_shared<Publication>(Publication{.policies = {{"hash", ""}}}), round);
+  rounds.Open(0, std::make_shared<Publication>(Publication{.learners = {{"hash", ""}}}), round);
   ASSERT_TRUE(rounds.Collect(0, absl::Minutes(2)));
 
   for (size_t i = 0; i < clients.size(); ++i) {

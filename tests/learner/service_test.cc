@@ -1,6 +1,7 @@
 #include "learner/service.h"
 
 #include <array>
+
 #include "core/address.h"
 #include "core/rpc.h"
 #include "tests/support/games.h"
@@ -14,7 +15,7 @@ class ServiceTest : public testing::Test {
   ServiceTest() {
     Must(MakeCredentials(ours_));
     Must(MakeCredentials(theirs_));
-    rounds_.Open(0, std::make_shared<Publication>(Publication{.policies = {{"hash", "weights"}}}),
+    rounds_.Open(0, std::make_shared<Publication>(Publication{.learners = {{"hash", "weights"}}}),
                  std::make_shared<Trajectory>(plan_.env));
   }
 
@@ -41,8 +42,7 @@ class ServiceTest : public testing::Test {
   Venue venue_{plan_, 42, rounds_, metrics_};
   RunDirectory directory_{folder_.path()};
   Scoreboard scoreboard_{plan_, directory_, Progress(plan_.env), "cpu", metrics_};
-  Saver saver_{plan_, directory_, "cpu", metrics_};
-  LearnerService service_{venue_, scoreboard_, saver_};
+  LearnerService service_{venue_, scoreboard_, [](auto /*take*/) { return absl::OkStatus(); }};
 };
 
 TEST_F(ServiceTest, GivesWeightsOnlyToThisClustersActors) {

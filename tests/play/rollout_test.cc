@@ -128,7 +128,7 @@ TEST(Rollout, ARandomSeatSpansItsLegalActionsEvenWhenOthersAreGreedy) {
 TEST(Evaluate, PlaysExactlyTheEpisodesAskedForAndRefusesAPolicyThatDoesNotFit) {
   const LineUp line_up = RandomLineUp(MakeAimGame()->spec());
   EXPECT_EQ(Must(Evaluate(MakeAimGame(), line_up, {.episodes = 131})).rows(), 131);
-  EXPECT_THAT(ErrorOf(Evaluate(MakeTurnGame(), {line_up[0], line_up[0]}, {})),
+  EXPECT_THAT(ErrorOf(Evaluate(MakeTurnGame(), LineUp{line_up[0], line_up[0]}, {})),
               HasSubstr("does not suit"));
 }
 

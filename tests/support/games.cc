@@ -204,6 +204,7 @@ RunPlan PlanFor(const EnvSpec& spec, const std::string& yaml) {
   plan.config = WithAlgorithmDefaults(plan.config);
   plan.env.recording = RecordingOf(plan.config);
   plan.policies = Must(MapPolicies(plan.config, spec));
+  plan.teams = Must(MapTeams(plan.config, spec, plan.policies));
   return plan;
 }
 

@@ -82,3 +82,15 @@ def test_a_change_is_marked_on_both_curves_and_listed_as_text(troupe, browse):
     expect(page.locator("td", has_text=words)).to_have_count(1)
     page.locator(".change path").first.hover()
     expect(page.locator("#tooltip")).to_contain_text(words)
+
+
+def test_a_league_has_a_heat_map_of_its_payoffs(troupe, browse):
+    members = "{rock: {player: 'always:0'}, paper: {player: 'always:1'}}"
+    league = f"league={{matchmaking: members, members: {members}}}"
+    troupe.run("train", "small.yaml", "env.name=matrix/rock_paper_scissors", league)
+    page = browse()
+    expect(page.locator(".payoff text")).to_have_text(["100", "0"])
+    page.locator(".payoff").first.hover()
+    expect(page.locator("#tooltip")).to_contain_text("paper against rock")
+    page.locator("select").last.select_option(index=1)
+    expect(page.locator(".payoff text")).to_have_text(["2", "-2"])

@@ -1,0 +1,74 @@
+"""Whether a league's agent gets stronger: on Connect Four, in football, and on simple_tag."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import Any
+
+from runs import ROOT, TROUPE, hardware, json_from, kept_runs, print_header, print_row, side_by_side
+
+PYTHON = (f"env.python={sys.executable}", f"env.directory={ROOT}")
+
+
+def record(run: Path, opponent: str, episodes: int) -> list[tuple[dict[str, Any], dict[str, Any]]]:
+    """For each player that `opponent` names, the cell where the run sits first and the other."""
+    result = json_from(
+        TROUPE, "eval", run, f"--against={opponent}", f"--episodes={episodes}", "--json"
+    )
+    cells = {(cell["row"], cell["column"]): cell for cell in result["cross_play"]["cells"]}
+    return [
+        (cells[0, other], cells[other, 0])
+        for other in range(1, len(result["cross_play"]["players"]))
+    ]
+
+
+def connect_four(folder: Path, seeds: str) -> None:
+    print_header(
+        "Run", "Beats random, first", "second", "Early snapshots", "Worst win rate against one"
+    )
+    for run in side_by_side(folder, "connect_four_pfsp", *PYTHON, seeds):
+        ((first, second),) = record(run, "random", 3000)
+        # Snapshots 0 to 25 of 50.
+        early = [
+            pair
+            for names in ("?", "1?", "2[0-5]")
+            for pair in record(run, f"{run}@main-{names}", 128)
+        ]
+        worst = min((ahead["win_rate"] + 1 - behind["win_rate"]) / 2 for ahead, behind in early)
+        print_row(
+            run.name, f"{first['wins']:.1%}", f"{second['losses']:.1%}", len(early), f"{worst:.1%}"
+        )
+
+
+def football(folder: Path, seeds: str) -> None:
+    print_header("Run", "Wins against the bot", "Draws", "Losses")
+    for run in side_by_side(folder, "football_pfsp", *PYTHON, seeds):
+        ((red, blue),) = record(run, f"python:{ROOT}/examples/python/football_bot.py", 1000)
+        pairs = (("wins", "losses"), ("draws", "draws"), ("losses", "wins"))
+        print_row(run.name, *(f"{(red[own] + blue[other]) / 2:.1%}" for own, other in pairs))
+
+
+def tag(folder: Path, seeds: str) -> None:
+    print_header("Run", "A best response's gain", "Its standard error")
+    for run in side_by_side(folder, "tag_pfsp", "league.matchmaking=latest,pfsp", seeds):
+        result = json_from(TROUPE, "eval", run, "--best-response=2e6", "--episodes=20000", "--json")
+        found = result["best_response"]
+        print_row(run.relative_to(folder), f"{found['gain']:.2f}", f"{found['gain_error']:.2f}")
+
+
+def main() -> None:
+    games = {game.__name__: game for game in (connect_four, football, tag)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", nargs="+", choices=games, default=list(games))
+    parser.add_argument("--seeds", default="1,2", help="with commas between")
+    parser.add_argument("--keep", type=Path, help="a folder for the runs, which are then resumed")
+    options = parser.parse_args()
+    print(hardware())
+    with kept_runs(options.keep) as folder:
+        for name in options.games:
+            print(f"\n{name}\n")
+            games[name](folder / name, f"seed={options.seeds}")
+
+
+if __name__ == "__main__":
+    main()
