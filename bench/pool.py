@@ -1,4 +1,4 @@
-"""What a large pool costs: training speed at 1,000 snapshots, and memory and matchmaking at 10,000."""
+"""What a large pool costs: speed at 1,000 snapshots, and memory and matchmaking at 10,000."""
 
 import argparse
 import statistics

@@ -6,6 +6,7 @@
 #include "absl/strings/str_format.h"
 #include "cli/commands.h"
 #include "cli/live_run.h"
+#include "core/log.h"
 #include "core/run_directory.h"
 #include "core/status.h"
 
@@ -64,6 +65,8 @@ absl::StatusOr<Json> PullCommand(const LearnerPlace& place, Path output) {
 
   Json summary = ReadJson(RunDirectory(output).summary());
   if (!summary.is_object()) return absl::DataLossError("the run's summary.json is damaged");
+  if (const RunDirectory copy(output); Exists(copy.standings()) && !Exists(copy.league()))
+    LogWarning("the league is away, so the copy has no pool");
   summary["run_dir"] = output.string();
   return summary;
 }

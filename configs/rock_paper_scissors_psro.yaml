@@ -4,5 +4,5 @@ env:
 total_steps: 2_000_000
 rollout: {envs: 256, length: 8}
 model: {hidden: [16]}
-algorithm: {name: ippo, epochs: 1, minibatches: 1, learning_rate: 3e-2}
+algorithm: {name: ippo, epochs: 1, minibatches: 1, learning_rate: 1e-2}
 league: {matchmaking: psro, snapshot_steps: 50_000}

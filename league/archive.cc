@@ -17,7 +17,7 @@ constexpr auto kTables = std::to_array<std::string_view>({
       id INTEGER PRIMARY KEY, name TEXT NOT NULL, side TEXT NOT NULL, agents TEXT NOT NULL,
       learner TEXT NOT NULL, source TEXT NOT NULL, parent INTEGER REFERENCES members,
       env_steps INTEGER NOT NULL, born INTEGER NOT NULL, sha256 TEXT NOT NULL, script TEXT NOT NULL,
-      weight REAL NOT NULL, held_out INTEGER NOT NULL, on_panel INTEGER NOT NULL DEFAULT 1,
+      weight REAL NOT NULL, held_out INTEGER NOT NULL, on_panel INTEGER NOT NULL,
       evicted INTEGER NOT NULL DEFAULT 0, rating REAL, rating_error REAL))",
     "CREATE INDEX members_by_content ON members (sha256)",
     "CREATE INDEX members_by_source ON members (source)",
@@ -111,11 +111,11 @@ int64_t Archive::Add(const Member& member, const Origin& origin, const v1::Entra
       member.fixed() ? std::string_view() : charter.learners(member.learner).name();
   return database_->Integer(
       "INSERT INTO members (name, side, agents, learner, source, parent, env_steps, born, sha256, "
-      "script, weight, held_out) "
-      "VALUES (?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?) RETURNING id",
+      "script, weight, held_out, on_panel) "
+      "VALUES (?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?) RETURNING id",
       {origin.name, charter.sides(member.side), absl::StrJoin(agents, "\n"), learner, origin.source,
        origin.parent, origin.env_steps, member.born, sha256, entrant.script(), member.weight,
-       member.held_out ? 1 : 0});
+       member.held_out ? 1 : 0, member.on_panel ? 1 : 0});
 }
 
 void Archive::Update(const Member& member) {

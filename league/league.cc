@@ -7,7 +7,9 @@
 #include <utility>
 
 #include "core/league_settings.h"
+#include "core/log.h"
 #include "core/settings.h"
+#include "core/sha256.h"
 #include "core/status.h"
 #include "league/matchmaker.h"
 #include "league/opponents.h"
@@ -90,7 +92,7 @@ absl::StatusOr<std::unique_ptr<League>> League::Open(const Path& path, const v1:
     TROUPE_ASSIGN_OR_RETURN(league->oracle_, Oracle::For(charter));
   }
 
-  std::set<int64_t> unlisted;
+  std::set<int64_t>& unlisted = league->unlisted_;
   for (const Member& member : league->pool_.members()) {
     if (member.fixed()) unlisted.insert(member.id);
   }
@@ -101,9 +103,9 @@ absl::StatusOr<std::unique_ptr<League>> League::Open(const Path& path, const v1:
   }
   std::ranges::sort(league->wanted_);
   league->archive_.Begin(/*durable=*/true);
-  for (const int64_t id : unlisted) league->pool_.Evict(id);
+
   // A restart alone must not put the next snapshot off.
-  league->unsolved_ = !unlisted.empty() || league->clock_.solved_at < league->lineages_[0].last_at;
+  league->unsolved_ = league->clock_.solved_at < league->lineages_[0].last_at;
   TROUPE_RETURN_IF_ERROR(league->Settle());
   TROUPE_RETURN_IF_ERROR(league->archive_.Commit());
   return league;
@@ -147,6 +149,10 @@ void League::Take(const v1::ConsultRequest& report) {
 
 void League::TakeMember(const std::string& name, const v1::ConsultRequest& report) {
   const v1::MemberConfig& listed = config().members().at(name);
+  // A large mixture would fill the panel for ever.
+  const bool on_panel =
+      SolvesNash(config()) || std::ranges::count(report.entrants(), name, &v1::Entrant::member) <=
+                                  int64_t{config().panel()} * charter_.sides_size();
   for (const v1::Entrant& entrant : report.entrants()) {
     if (entrant.member() != name) continue;
     const double weight = listed.held_out() || SolvesNash(config()) ? 0 : entrant.share();
@@ -154,7 +160,8 @@ void League::TakeMember(const std::string& name, const v1::ConsultRequest& repor
         {.side = entrant.side(),
          .born = clock_.steps,
          .weight = weight,
-         .held_out = listed.held_out()},
+         .held_out = listed.held_out(),
+         .on_panel = on_panel},
         {entrant.has_strategy() ? name + "." + entrant.strategy() : name, SourceOf(name, listed)},
         entrant);
     std::erase(wanted_, name);
@@ -171,6 +178,10 @@ void League::TakeSnapshots(int learner, const v1::ConsultRequest& report) {
     const auto last = std::ranges::find_if(newest_first, [&](const Member& member) {
       return member.learner == learner && member.side == entrant.side();
     });
+    // A run that has finished offers its last policies each time that it is started.
+    if (report.closing() && last != newest_first.end() &&
+        archive_.ContentOf(last->id).weights_sha256() == Sha256(entrant.weights()))
+      continue;
     const int64_t parent = before.reset || last == newest_first.end() ? 0 : last->id;
     pool_.Add({.side = entrant.side(),
                .learner = learner,
@@ -189,6 +200,10 @@ void League::TakeSnapshots(int learner, const v1::ConsultRequest& report) {
 }
 
 absl::Status League::Settle() {
+  if (wanted_.empty() && !unlisted_.empty()) {
+    for (const int64_t id : std::exchange(unlisted_, {})) pool_.Evict(id);
+    unsolved_ = true;
+  }
   if (pool_.revision() != settled_revision_) {
     pool_.Trim();
     gaps_ = pool_.Gaps();
@@ -207,6 +222,14 @@ absl::Status League::Settle() {
   }
   if (std::exchange(settled_revision_, pool_.revision()) != pool_.revision() && oracle_)
     exploitability_ = oracle_->Exploitability(pool_);
+  constexpr int kSlowSnapshots = 10;
+  if (SolvesNash(config()) && unsolved_ &&
+      clock_.steps - lineages_[0].last_at > kSlowSnapshots * SnapshotSteps(charter_.config()) &&
+      !std::exchange(warned_of_gaps_, true)) {
+    LogWarning(
+        "the next best response is waiting for ", gaps_.size(),
+        " payoffs; to hurry them, raise league.evaluation_share or lower league.games_per_pair");
+  }
   archive_.SetClock(clock_);
   return absl::OkStatus();
 }

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,7 @@ absl::Status CheckReport(const v1::ConsultRequest& report);
 class League {
  public:
   // Goes on from what the file holds, if there is one. Fixed members that the charter no longer
-  // lists are evicted.
+  // lists are evicted, once any new ones have come.
   static absl::StatusOr<std::unique_ptr<League>> Open(const Path& path, const v1::Charter& charter);
   League(const League&) = delete;
   League& operator=(const League&) = delete;
@@ -56,7 +57,9 @@ class League {
   std::optional<Oracle> oracle_;
 
   std::vector<std::string> wanted_;
+  std::set<int64_t> unlisted_;  // fixed members, which stay until all that are wanted have come
   std::vector<PayoffTable::Pair> gaps_;
+  bool warned_of_gaps_ = false;
   bool unsolved_ = true;  // the members have changed since the last equilibrium
   int64_t settled_revision_ = -1;
   std::optional<double> exploitability_;

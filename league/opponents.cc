@@ -41,10 +41,13 @@ class Rivals {
   void AddPrioritised(double share, Among among, v1::Weighting weighting, Odds& odds) const {
     // Or else one that it has beaten would never be met again, and forgetting would go unseen.
     constexpr double kEvenShare = 0.1;
-    Add(share * kEvenShare, among, [](const Member&) { return 1.0; }, odds);
+    Add(share * kEvenShare, among, [](const Member& member) { return member.weight; }, odds);
     Add(
         share * (1 - kEvenShare), among,
-        [&](const Member& member) { return WeightOf(weighting, WinRate(member.id)); }, odds);
+        [&](const Member& member) {
+          return member.weight * WeightOf(weighting, WinRate(member.id));
+        },
+        odds);
   }
 
  private:

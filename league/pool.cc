@@ -80,8 +80,8 @@ void Pool::Trim() {
   }
 }
 
-// It leaves the smallest gap in its learner's history, whose first and last snapshots so stay. One
-// that an equilibrium needs goes only if all are needed.
+// It leaves the smallest gap in its learner's history, whose first snapshot and last two stay: the
+// last may have yet to be rated. One that an equilibrium needs goes only if all are needed.
 Member* Pool::Spare(int side, bool of_panel, int limit) {
   std::vector<std::vector<Member*>> histories(charter_.learners_size());
   int count = 0;
@@ -96,7 +96,7 @@ Member* Pool::Spare(int side, bool of_panel, int limit) {
   std::tuple<bool, double, int64_t> least;
   for (const std::vector<Member*>& history : histories) {
     for (size_t i = 0; i < history.size(); ++i) {
-      const bool at_end = i == 0 || i + 1 == history.size();
+      const bool at_end = i == 0 || i + 2 >= history.size();
       const std::tuple loss = {
           at_end, SolvesNash(config()) ? history[i]->weight : 0,
           at_end ? history[i]->born : history[i + 1]->born - history[i - 1]->born};
@@ -113,6 +113,8 @@ void Pool::Record(PayoffTable::Pair pair, const Tally& tally) {
     UpdateForm({second, first}, tally.games, tally.games - tally.points);
     return;
   }
+  // Such a result is of a pool that has been lost.
+  if (members_.empty() || std::max(first, second) > members_.back().id) return;
   archive_.AddPayoff(pair, tally);
   const auto is_on_panel = [this](int64_t id) { return Find(id) != nullptr && Find(id)->on_panel; };
   if (is_on_panel(first) && is_on_panel(second)) table_.Add(pair, tally);

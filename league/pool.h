@@ -33,7 +33,6 @@ class Pool {
   // The pairs of the panel that could meet so, and have not.
   std::vector<PayoffTable::Pair> Gaps() const;
 
-  // It joins the panel too.
   void Add(Member member, const Origin& origin, const v1::Entrant& entrant);
   void Evict(int64_t id);
   // Evicts, and takes off the panel, until each is within its limit.

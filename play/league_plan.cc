@@ -14,6 +14,8 @@
 namespace troupe {
 namespace {
 
+constexpr int kMostStrategies = 512;  // for the nash meta-solver
+
 absl::StatusOr<std::vector<int>> AgentsOf(const v1::MemberConfig& member, const EnvSpec& spec,
                                           const std::string& key) {
   return MatchAgents(std::vector(member.agents().begin(), member.agents().end()), spec, key);
@@ -52,7 +54,6 @@ absl::Status CheckMembers(const RunPlan& plan) {
 }
 
 absl::Status CheckNash(const RunPlan& plan) {
-  constexpr int kMostStrategies = 512;
   const v1::LeagueConfig& league = plan.config.league();
   if (plan.teams.sides.size() > 2) {
     return SettingError("league.meta_solver",
@@ -122,8 +123,13 @@ RunPlan PlanOfLearner(const RunPlan& plan, const v1::Learner& learner) {
   };
   v1::ReplayConfig& replay = *own.config.mutable_algorithm()->mutable_replay();
   replay.set_steps(share_of(replay.steps()));
+  replay.set_warmup_steps(share_of(replay.warmup_steps()));
   replay.set_megabytes(share_of(replay.megabytes()));
   return own;
+}
+
+bool Resets(const v1::Config& config) {
+  return Restarts(config.league()) || LearnersOf(config).size() > 1;
 }
 
 bool HasExactPayoffs(const RunPlan& plan) {
@@ -156,6 +162,14 @@ absl::Status FitLeague(RunPlan& plan) {
   }
   TROUPE_RETURN_IF_ERROR(Referee::For(league.score(), plan.env, plan.teams).status());
   TROUPE_RETURN_IF_ERROR(CheckMembers(plan));
+  if (const int warmup = plan.config.algorithm().replay().warmup_steps();
+      Replays(plan.config.algorithm()) && Resets(plan.config) &&
+      SnapshotSteps(plan.config) <= warmup) {
+    return SettingError(
+        "league.snapshot_steps", "a learner that is reset every ", SnapshotSteps(plan.config),
+        " steps would never get past its replay's ", warmup,
+        " of warm-up; raise league.snapshot_steps, or lower algorithm.replay.warmup_steps");
+  }
   if (SolvesNash(league)) TROUPE_RETURN_IF_ERROR(CheckNash(plan));
   return BlindMonitor(*plan.config.mutable_monitor());
 }
@@ -194,6 +208,10 @@ absl::StatusOr<std::vector<v1::Entrant>> EntrantsOf(const RunPlan& plan,
     if (!chosen.empty() && std::ranges::find_first_of(agents, chosen) == agents.end()) continue;
     const absl::StatusOr<std::vector<Strategy>> strategies = player->For(plan.env, agents);
     unfit.Update(strategies.status());
+    if (strategies.ok() && SolvesNash(plan.config.league()) &&
+        std::ssize(*strategies) > kMostStrategies)
+      return SettingError(key, key, " has ", strategies->size(),
+                          " strategies, and the nash meta-solver takes ", kMostStrategies);
     for (const Strategy& strategy : strategies.value_or(std::vector<Strategy>())) {
       v1::Entrant& entrant = entrants.emplace_back();
       entrant.set_side(side);

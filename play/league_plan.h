@@ -16,6 +16,9 @@ std::vector<v1::Learner> LearnersOf(const v1::Config& config);
 // The run as one of them sees it: the same rounds, of only its own slots.
 RunPlan PlanOfLearner(const RunPlan& plan, const v1::Learner& learner);
 
+// Whether any of them ever goes back to the first weights.
+bool Resets(const v1::Config& config);
+
 bool HasExactPayoffs(const RunPlan& plan);
 
 bool HasPythonMembers(const v1::Config& config);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "core/spec_json.h"
 #include "core/status.h"
 #include "troupe/v1/config.pb.h"
@@ -73,8 +75,8 @@ absl::StatusOr<Json> PythonBot::Await(double timeout_seconds) {
   absl::StatusOr<Json> reply = worker_->Await(timeout_seconds);
   if (reply.ok() || absl::IsCancelled(reply.status())) return reply;
   // Only the user can mend it, so no supervisor should try again.
-  return absl::FailedPreconditionError(
-      absl::StrCat("python:", function_, ": ", reply.status().message()));
+  return absl::FailedPreconditionError(absl::StrCat(
+      "python:", function_, ": ", absl::StripPrefix(reply.status().message(), "the environment ")));
 }
 
 }  // namespace troupe

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "absl/time/clock.h"
 #include "core/league_settings.h"
 #include "core/log.h"
 #include "core/status.h"
@@ -36,7 +37,7 @@ absl::Status LeagueAttachment::Connect(Progress& progress, uint64_t incarnation,
                           Referee::For(plan_.config.league().score(), plan_.env, plan_.teams));
   LeagueLine& line = line_.emplace(std::move(charter), incarnation, link_.Calls(), metrics);
   campaign_.emplace(plan_, std::move(referee), *contenders_, progress, line,
-                    /*punctual=*/options_.supervised);
+                    /*punctual=*/options_.supervised, [this] { NoteLostPool(); });
   return absl::OkStatus();
 }
 
@@ -44,7 +45,13 @@ absl::Status LeagueAttachment::ReadPool(
     absl::FunctionRef<bool(const Path&, std::string_view)> take) const {
   if (pool_.empty()) return absl::OkStatus();
   const Path path = PoolFile(RunDirectory("").league(), pool_);
-  return link_.CopyPool(pool_, [&](std::string_view part) { return take(path, part); });
+  bool begun = false;
+  const absl::Status status = link_.CopyPool(pool_, [&](std::string_view part) {
+    begun = true;
+    return take(path, part);
+  });
+  // The rest of the run is worth having while the league is away.
+  return begun ? status : absl::OkStatus();
 }
 
 void LeagueAttachment::FetchPool() const {
@@ -52,6 +59,18 @@ void LeagueAttachment::FetchPool() const {
   const absl::Status status =
       link_.SavePool(pool_, PoolFile(RunDirectory(options_.run_directory).league(), pool_));
   if (!status.ok()) LogWarning(status.message(), "; the league still has it");
+}
+
+void LeagueAttachment::NoteLostPool() const {
+  const Path copy = PoolFile(RunDirectory(options_.run_directory).league(), pool_);
+  const Path kept = absl::StrCat(copy.string(), ".", absl::ToUnixSeconds(absl::Now()));
+  std::error_code error;
+  if (!options_.supervised) std::filesystem::rename(copy, kept, error);
+  LogWarning(
+      "the league has lost this run's pool, which so starts again; to have it back, stop the run "
+      "and the league, and put ",
+      Exists(kept) ? kept.string() : "any copy that you have", " in the league's folder as ",
+      copy.filename().string());
 }
 
 void LeagueAttachment::SayFinished() const {

@@ -35,6 +35,9 @@ class LeagueAttachment {
   void SayFinished() const;
 
  private:
+  // Saves the run's own copy from being replaced by a pool that has started again.
+  void NoteLostPool() const;
+
   const RunPlan& plan_;
   const LearnerOptions& options_;
   const LeagueLink link_;

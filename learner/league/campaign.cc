@@ -23,29 +23,26 @@ constexpr Quantity kExploitability = {
 }  // namespace
 
 Campaign::Campaign(const RunPlan& plan, Referee referee, Contenders& contenders, Progress& progress,
-                   LeagueLine& line, bool punctual)
+                   LeagueLine& line, bool punctual, std::function<void()> on_lost_pool)
     : plan_(plan),
       contenders_(contenders),
       progress_(progress),
       line_(line),
       punctual_(punctual),
+      on_lost_pool_(std::move(on_lost_pool)),
       learners_(LearnersOf(plan.config)),
       usher_(plan, std::move(referee), contenders.size()),
-      entered_rounds_(progress.rounds) {}
+      pool_size_(progress.rounds > 0 ? 1 : 0) {}
 
 absl::StatusOr<bool> Campaign::Open(const std::function<bool()>& stop) {
   // The first answer says what the pool lacks, and the second has line-ups with that in them.
   std::vector<v1::Entrant> entrants;
-  for (const bool first : {true, false}) {
+  for (int report = 0; report < 2; ++report) {
     line_.Post({.env_steps = env_steps(), .entrants = std::move(entrants)});
     const absl::Status status = AwaitLeague(stop);
     if (!status.ok() && stop()) return false;
     TROUPE_RETURN_IF_ERROR(Annotate(status, "the league"));
     TROUPE_ASSIGN_OR_RETURN(entrants, Heed());
-    if (first && pool_size_ == 0 && progress_.rounds > 0) {
-      LogWarning("the league does not have this run's pool, which so starts again; if you have ",
-                 progress_.pool, ".sqlite, stop the run and put it in the league's folder");
-    }
   }
   line_.Post({.env_steps = env_steps(), .entrants = std::move(entrants)});
   return true;
@@ -82,8 +79,7 @@ void Campaign::Close(const std::function<bool()>& stop) {
   if (card_ == nullptr) return;
   const bool finished = progress_.rounds >= plan_.total_rounds();
   LeagueLine::Report last = {.env_steps = env_steps(), .closing = true};
-  if (finished && progress_.rounds > entered_rounds_ &&
-      plan_.config.league().matchmaking() != v1::MATCHMAKING_MEMBERS) {
+  if (finished && plan_.config.league().matchmaking() != v1::MATCHMAKING_MEMBERS) {
     // Two snapshots of one learner must not be added together into one report.
     AwaitLeague(stop).IgnoreError();
     AddSnapshots(v1::Order(), last.entrants);
@@ -102,7 +98,10 @@ absl::StatusOr<std::vector<v1::Entrant>> Campaign::Heed() {
   if (!answer) return entrants;
   const v1::ConsultResponse& response = answer->response;
   card_ = answer->card;
-  pool_size_ = static_cast<double>(response.pool_size());
+  const auto pool_size = static_cast<double>(response.pool_size());
+  if (pool_size < pool_size_) on_lost_pool_();
+  // It does fall when a resume replaces fixed members.
+  pool_size_ = response.wanted().empty() ? pool_size : 0;
   exploitability_ = response.has_exploitability() ? response.exploitability() : NAN;
   if (response.has_standings())
     progress_.standings = std::make_shared<const v1::Standings>(response.standings());
@@ -112,13 +111,12 @@ absl::StatusOr<std::vector<v1::Entrant>> Campaign::Heed() {
     TROUPE_ASSIGN_OR_RETURN(std::vector<v1::Entrant> own, EntrantsOf(plan_, member));
     std::ranges::move(own, std::back_inserter(entrants));
   }
-  for (const v1::Order& order : response.orders()) {
+  for (v1::Order order : response.orders()) {
     if (order.learner() < 0 || order.learner() >= contenders_.size()) continue;
+    // The last policies are not thrown away at the very end.
+    if (progress_.rounds >= plan_.total_rounds()) order.clear_reset();
     AddSnapshots(order, entrants);
-    if (order.learner() == 0) entered_rounds_ = progress_.rounds;
-    // The run's result is not thrown away at its very end.
-    if (order.reset() && progress_.rounds < plan_.total_rounds())
-      TROUPE_RETURN_IF_ERROR(contenders_.Reset(order.learner()));
+    if (order.reset()) TROUPE_RETURN_IF_ERROR(contenders_.Reset(order.learner()));
   }
   return entrants;
 }

@@ -21,7 +21,7 @@ class Campaign {
   // All must outlive it. If it is `punctual` it waits for an answer that is late, so that a run
   // repeats.
   Campaign(const RunPlan& plan, Referee referee, Contenders& contenders, Progress& progress,
-           LeagueLine& line, bool punctual);
+           LeagueLine& line, bool punctual, std::function<void()> on_lost_pool);
 
   // Waits for the league, and enters the fixed members that it lacks. Returns false if `stop` came
   // first.
@@ -54,12 +54,12 @@ class Campaign {
   Progress& progress_;
   LeagueLine& line_;
   const bool punctual_;
+  const std::function<void()> on_lost_pool_;
   const std::vector<v1::Learner> learners_;
   Usher usher_;
 
   std::shared_ptr<const Card> card_;
-  int64_t entered_rounds_;  // at the main learner's last snapshot, or else at the start
-  double pool_size_ = 0;
+  double pool_size_;  // at first, the least that it can be
   double exploitability_ = NAN;
 };
 

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "absl/strings/strip.h"
-#include "core/league_settings.h"
 #include "core/status.h"
 #include "learner/league/slice.h"
 #include "play/league_plan.h"
@@ -46,7 +45,7 @@ absl::StatusOr<std::unique_ptr<Contenders>> Contenders::Make(const RunPlan& plan
           std::make_unique<Batch>(plan.env, learner.algorithm->batch_memory()));
     slot += listed.slots();
   }
-  if (learners.size() > 1 || Restarts(plan.config.league())) all->origin_ = all->main().Save();
+  if (Resets(plan.config)) all->origin_ = all->main().Save();
   return all;
 }
 

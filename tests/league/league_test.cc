@@ -80,7 +80,7 @@ TEST(League, ThinsAFullPoolEvenlyAndKeepsItsEndsItsFixedMembersAndAllLineage) {
   const std::vector<int64_t> members = rig.Members();
   ASSERT_THAT(members, SizeIs(10));
   EXPECT_THAT((std::vector{members[0], members[1], members[9]}), ElementsAre(1, 2, 201));
-  for (int i = 2; i < 10; ++i) EXPECT_LT(members[i] - members[i - 1], 2 * 200 / 8);
+  for (int i = 2; i < 10; ++i) EXPECT_LT(members[i] - members[i - 1], 2 * 200 / 7);
   EXPECT_EQ(rig.Count("SELECT count(*) FROM snapshots"), 9);
   EXPECT_EQ(rig.Count("SELECT count(*) FROM members WHERE parent = id - 1"), 199);
 }
@@ -94,6 +94,15 @@ TEST(League, KeepsOnlyThePanelsPayoffsInMemoryHoweverLargeThePool) {
   EXPECT_THAT(rig.Members(), SizeIs(300));
   EXPECT_LE(rig.open->pool().table().tallies().size(), 5 * 4);
   EXPECT_GT(rig.Count("SELECT count(*) FROM payoffs"), 2000);
+}
+
+TEST(League, DropsResultsOfMembersThatItNeverHad) {
+  LeagueRig rig("matchmaking: pfsp");
+  rig.Grow(2);
+  rig.Result(2, 3, 1);
+  rig.Result(3, 2, 1);
+  rig.Round();
+  EXPECT_EQ(rig.Count("SELECT count(*) FROM payoffs"), 0);
 }
 
 TEST(League, StoresEqualWeightsOnceAndKeepsThemWhileAnyMemberHasThem) {
@@ -113,7 +122,10 @@ TEST(League, WantsEachFixedMemberOnceAndDropsOneThatIsNoLongerListed) {
   EXPECT_THAT(rig.Round().wanted(), IsEmpty());
   rig.Configure("matchmaking: members, members: {a: {player: random}, b: {player: 'always:2'}}");
   EXPECT_THAT(rig.Round().wanted(), ElementsAre("b"));
-  EXPECT_THAT(rig.Members(), ElementsAre(1));
+  EXPECT_THAT(rig.Members(), ElementsAre(1, 2)) << "in case the new one cannot be read";
+  rig.Enter("b");
+  rig.Round();
+  EXPECT_THAT(rig.Members(), ElementsAre(1, 3));
   EXPECT_EQ(RoundsToOrder(rig, 0), -1);
 }
 

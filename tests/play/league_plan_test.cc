@@ -69,6 +69,12 @@ TEST(LeagueSettings, ThatCannotWorkAreRefusedWithTheirLineAndTheCause) {
   }
 }
 
+TEST(LeagueSettings, RefuseResetsThatComeBeforeAReplayIsWarm) {
+  EXPECT_THAT(ErrorOf(PlanFromYaml("env: {name: poker/kuhn}\nalgorithm: {name: iql}\ntotal_steps: "
+                                   "1e5\nleague: {matchmaking: psro}")),
+              HasSubstr("every 2000 steps would never get past"));
+}
+
 TEST(LeagueSettings, ReadBackAsTheyWereResolved) {
   for (const char* matchmaking : {"latest", "uniform", "pfsp", "psro", "alphastar", "members"}) {
     for (const char* env : {"poker/kuhn", "mpe/simple_tag"}) {

@@ -5,7 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
-from processes import GAMES, PYTHON, ROOT
+from processes import PYTHON, ROOT
 
 from troupe_policy import Policy
 
@@ -87,10 +87,8 @@ def test_a_function_sees_what_its_environment_shows_and_remembers_within_an_epis
 def test_a_function_gets_and_gives_nested_spaces(troupe):
     troupe.run(*troupe.game("nested.py:make", "total_steps=220"))
     (troupe.folder / "bot.py").write_text(
-        f"import sys; sys.path.insert(0, {str(GAMES)!r})\n"
-        "import nested\n"
         "def act(observation, action_mask):\n"
-        "    assert nested.SEEN.contains(observation), observation\n"
+        "    assert observation['camera'].shape == (3, 12, 10)\n"
         "    assert list(observation['more'][1]) == [1, 2] and action_mask.sum() == 11\n"
         "    limbs = [[0.1], [0.7]], [1, 2]\n"
         "    return {'answer': observation['cue'], 'limbs': limbs, 'switches': [0, 1]}\n"

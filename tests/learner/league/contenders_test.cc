@@ -25,7 +25,7 @@ class EveryAlgorithmInALeague : public AlgorithmSuite {
     const bool replays = TraitsOf(name()).family != Family::kPolicyGradient;
     plan_ = Must(PlanFromYaml(
         "env: {name: matrix/rock_paper_scissors}\n" +
-        Yaml(replays ? "updates_per_step: 0.05, learning_rate: 0.003" : "learning_rate: 0.01",
+        Yaml(replays ? "updates_per_step: 0.05, learning_rate: 0.003" : "learning_rate: 0.002",
              "rollout: {envs: 64, length: 4}\ntotal_steps: 12800\nleague: {matchmaking: alphastar, "
              "league_exploiters: 0}")));
     contenders_ = Must(Contenders::Make(plan_, MakeAlgorithm));
