@@ -26,14 +26,9 @@ def connect_four(folder: Path, seeds: str) -> None:
     print_header(
         "Run", "Beats random, first", "second", "Early snapshots", "Worst win rate against one"
     )
-    for run in side_by_side(folder, "connect_four_pfsp", *PYTHON, seeds):
+    for run in side_by_side(folder, "connect_four_league", *PYTHON, seeds):
         ((first, second),) = record(run, "random", 3000)
-        # Snapshots 0 to 25 of 50.
-        early = [
-            pair
-            for names in ("?", "1?", "2[0-5]")
-            for pair in record(run, f"{run}@main-{names}", 128)
-        ]
+        early = record(run, f"{run}@main-[0-5]", 500)  # of 10
         worst = min((ahead["win_rate"] + 1 - behind["win_rate"]) / 2 for ahead, behind in early)
         print_row(
             run.name, f"{first['wins']:.1%}", f"{second['losses']:.1%}", len(early), f"{worst:.1%}"

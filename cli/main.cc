@@ -169,7 +169,7 @@ class CommandLine {
         command,
         {"eval runs/spread_mappo/best --episodes 10000",
          "eval runs/tag_mappo --seat 'adversary_*=random'",
-         "eval runs/connect_four_pfsp --against random --against 'runs/connect_four_pfsp@main-?'",
+         "eval runs/connect_four_league --against random --against 'runs/connect_four_pfsp@main-?'",
          "eval runs/kuhn_psro --cross always:1 --cross python:./bot.py:act",
          "eval runs/tag_pfsp --best-response 2e6"});
     command.callback([this] { Print(EvalCommand(match_, eval_), DescribeEvaluation); });

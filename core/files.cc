@@ -58,7 +58,7 @@ absl::StatusOr<File> File::Open(const Path& path, int flags, mode_t mode) {
 absl::StatusOr<std::string> ReadFile(const Path& path, size_t max_bytes) {
   TROUPE_ASSIGN_OR_RETURN(const File file, File::Open(path, O_RDONLY));
   std::string contents;
-  const absl::Status status = ReadInParts(
+  absl::Status status = ReadInParts(
       file, path, [&](std::string_view part) { return contents.append(part).size() <= max_bytes; });
   if (absl::IsCancelled(status))
     return InvalidArgument(path.string(), " is longer than the limit of ", max_bytes, " bytes");

@@ -73,7 +73,8 @@ absl::StatusOr<v1::GetSnapshotsResponse> Office::GetSnapshots(
   v1::GetSnapshotsResponse response;
   for (size_t bytes = 0; const std::string& sha256 : request.sha256()) {
     TROUPE_ASSIGN_OR_RETURN(*response.add_weights(), league_->archive().Weights(sha256));
-    if ((bytes += response.weights().rbegin()->size()) >= kEnoughBytes) break;
+    bytes += response.weights().rbegin()->size();
+    if (bytes >= kEnoughBytes) break;
   }
   return response;
 }
@@ -131,9 +132,11 @@ absl::Status Office::TendStandings(bool now, v1::ConsultResponse& answer) {
     absl::StatusOr<v1::Standings> standings = review_.get();
     review_start_ = absl::Now() + std::clamp(kPauseOverWork * (absl::Now() - review_start_),
                                              kLeastPause, absl::Minutes(1));
-    if (standings.ok()) *answer.mutable_standings() = *std::move(standings);
-    if (!standings.ok())
+    if (standings.ok()) {
+      *answer.mutable_standings() = *std::move(standings);
+    } else {
       LogWarning("the standings are not updated: ", standings.status().message());
+    }
   }
   if (!answer.has_standings()) return absl::OkStatus();
   if (answer.has_exploitability())
@@ -160,7 +163,8 @@ void Office::Show(const v1::ConsultRequest& report, const v1::ConsultResponse& a
     series_(steps_,
             {{"learner", learner->name()}, {"opponent", KindOfOpponent(match, league_->pool())}})
         .Increment(steps_per_slot * match.slots());
-    if ((slots += match.slots()) < learner->slots()) continue;
+    slots += match.slots();
+    if (slots < learner->slots()) continue;
     slots = 0;
     ++learner;
   }

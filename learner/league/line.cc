@@ -82,7 +82,8 @@ void LeagueLine::Run() {
     changed_.wait(lock, [this] { return leaving_ || waiting_ || sending_; });
     if (leaving_) return;
     if (!sending_ && waiting_) {
-      sending_ = RequestOf(*std::exchange(waiting_, std::nullopt));
+      sending_ = RequestOf(*std::move(waiting_));
+      waiting_.reset();
       *sending_->mutable_charter() = charter_;
       sending_->set_incarnation(incarnation_);
       sending_->set_serial(serial++);

@@ -26,7 +26,7 @@ LeagueCalls LeagueLink::Calls() const {
       // Heartbeats find a league that is frozen, long before this.
       SetTimeout(context, absl::Minutes(5));
       Response response;
-      const absl::Status status = FromGrpc((**stub.*method)(&context, request, &response));
+      absl::Status status = FromGrpc((**stub.*method)(&context, request, &response));
       if (status.ok()) return response;
       stub->reset();
       return status;
