@@ -13,6 +13,14 @@ from runs import ROOT, hardware, json_from, kept_runs, logged, print_header, pri
 Curve = list[tuple[float, float]]  # of seconds, and exploitability
 GOALS = {"kuhn": 0.01, "leduc": 0.3}
 ORACLES = ("dqn", "pg")
+PAYOFFS = {
+    "exact": (),
+    "played": (
+        "league.exact_payoffs=false",
+        "league.evaluation_share=0.5",
+        "league.games_per_pair=2000",
+    ),
+}
 
 
 def time_to(goal: float, curve: Curve) -> float:
@@ -28,19 +36,16 @@ def peer(core: int, game: str, oracle: str, seconds: float, folder: Path) -> Cur
     return [(seconds, value) for seconds, value in json.loads(kept.read_text())["curve"]]
 
 
-def compare(game: str, seeds: int, seconds: float, folder: Path) -> None:
+def curve_of(run: Path) -> Curve:
+    columns = (logged(run, name) for name in ("wall_seconds", "exploitability/mixture"))
+    return list(zip(*columns, strict=True))
+
+
+def compare(game: str, options: argparse.Namespace, folder: Path) -> None:
     curves = {}
-    for payoffs, exact in (("exact", "true"), ("played", "false")):
-        words = (f"{game}_psro", f"league.exact_payoffs={exact}", f"--seeds={seeds}")
-        more = (
-            () if exact == "true" else ("league.evaluation_share=0.5", "league.games_per_pair=2000")
-        )
-        curves[payoffs] = [
-            list(
-                zip(logged(run, "wall_seconds"), logged(run, "exploitability/mixture"), strict=True)
-            )
-            for run in side_by_side(folder / f"{game}-{payoffs}", *words, *more)
-        ]
+    for payoffs in options.payoffs:
+        words = (f"{game}_psro", *PAYOFFS[payoffs], f"--seeds={options.seeds}")
+        curves[payoffs] = list(map(curve_of, side_by_side(folder / f"{game}-{payoffs}", *words)))
     print(f"\n{game}\n")
     print_header("Payoffs", "Seed", f"Seconds to {GOALS[game]}", "Seconds in all", "At the end")
     for payoffs, own in curves.items():
@@ -51,7 +56,7 @@ def compare(game: str, seeds: int, seconds: float, folder: Path) -> None:
     cores = sorted(os.sched_getaffinity(0))
     with ThreadPoolExecutor(len(cores)) as pool:
         theirs = [
-            pool.submit(peer, cores[i % len(cores)], game, oracle, seconds, folder)
+            pool.submit(peer, cores[i % len(cores)], game, oracle, options.peer_seconds, folder)
             for i, oracle in enumerate(ORACLES)
         ]
     print()
@@ -67,6 +72,7 @@ def compare(game: str, seeds: int, seconds: float, folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", nargs="+", choices=GOALS, default=list(GOALS))
+    parser.add_argument("--payoffs", nargs="+", choices=PAYOFFS, default=list(PAYOFFS))
     parser.add_argument("--seeds", type=int, default=2)
     parser.add_argument("--peer-seconds", type=float, default=150)
     parser.add_argument("--keep", type=Path, help="a folder for the runs, which are then resumed")
@@ -74,7 +80,7 @@ def main() -> None:
     print(hardware())
     with kept_runs(options.keep) as folder:
         for game in options.games:
-            compare(game, options.seeds, options.peer_seconds, folder)
+            compare(game, options, folder)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import yaml
 from runs import ROOT, TROUPE, hardware, json_from, kept_runs, print_header, print_row, side_by_side
 
 PYTHON = (f"env.python={sys.executable}", f"env.directory={ROOT}")
@@ -44,11 +45,19 @@ def football(folder: Path, seeds: str) -> None:
 
 
 def tag(folder: Path, seeds: str) -> None:
-    print_header("Run", "A best response's gain", "Its standard error")
-    for run in side_by_side(folder, "tag_pfsp", "league.matchmaking=latest,pfsp", seeds):
-        result = json_from(TROUPE, "eval", run, "--best-response=2e6", "--episodes=20000", "--json")
-        found = result["best_response"]
-        print_row(run.relative_to(folder), f"{found['gain']:.2f}", f"{found['gain_error']:.2f}")
+    settings = yaml.safe_load((ROOT / "configs" / "tag_pfsp.yaml").read_text())
+    settings["league"]["matchmaking"] = "latest"
+    del settings["league"]["self_play"]
+    folder.mkdir(parents=True, exist_ok=True)
+    baseline = folder / "tag_latest.yaml"
+    baseline.write_text(yaml.safe_dump(settings))
+
+    print_header("Opponents", "Run", "A best response's gain", "Its standard error")
+    for name, config in (("latest", baseline), ("pfsp", "tag_pfsp")):
+        for run in side_by_side(folder / name, config, seeds):
+            words = ("--best-response=2e6", "--episodes=20000", "--json")
+            found = json_from(TROUPE, "eval", run, *words)["best_response"]
+            print_row(name, run.name, f"{found['gain']:.2f}", f"{found['gain_error']:.2f}")
 
 
 def main() -> None:

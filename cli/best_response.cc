@@ -81,11 +81,12 @@ std::string DescribeBestResponse(const Json& result) {
                           returns["own_return"].get<double>(),
                           returns["response_return"].get<double>());
   }
-  return absl::StrFormat(
-      "%sA response of %d steps gains %.3f +- %.3f a team, so exploitability is at least about "
-      "that\n",
-      text, result["env_steps"].get<int64_t>(), result["gain"].get<double>(),
-      result["gain_error"].get<double>());
+  const double gain = result["gain"];
+  return absl::StrFormat("%sA response of %d steps gains %.3f +- %.3f a team, %s\n", text,
+                         result["env_steps"].get<int64_t>(), gain,
+                         result["gain_error"].get<double>(),
+                         gain > 0 ? "so exploitability is at least about that"
+                                  : "so it found no weakness; one with more steps may");
 }
 
 }  // namespace troupe

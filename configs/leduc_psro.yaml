@@ -1,7 +1,7 @@
 # PSRO on Leduc poker. The result is the pool's mixture, and the summary has its exploitability.
 env:
   name: poker/leduc
-total_steps: 100_000_000
+total_steps: 60_000_000
 rollout: {envs: 512, length: 16}
 model: {hidden: [64, 64], activation: relu}
 algorithm: {name: mappo, epochs: 1, gamma: 1, learning_rate: 1e-2, entropy_weight: 0.05}

@@ -14,6 +14,8 @@ algorithm:
   learning_rate_schedule: linear
 league:
   matchmaking: pfsp
+  self_play: 0.6
+  evaluation_share: 0.03
   teams:
     hunters: {agents: ["adversary_*"], handicap: 30}
     prey: {agents: ["agent_*"]}
