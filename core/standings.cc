@@ -47,8 +47,9 @@ std::string DescribeStandings(const Json& standings) {
     if (++shown > kMostOfASide) continue;
     const auto figure = [&](const char* key, int decimals, double scale = 1,
                             const char* unit = "") {
-      const double value = member.value(key, std::nan(""));
-      return std::isnan(value) ? "" : absl::StrFormat("%.*f%s", decimals, scale * value, unit);
+      double value = scale * member.value(key, std::nan(""));
+      if (std::abs(value) < std::pow(0.1, decimals) / 2) value = 0;  // and not "-0"
+      return std::isnan(value) ? "" : absl::StrFormat("%.*f%s", decimals, value, unit);
     };
     absl::StrAppendFormat(&text, kRow, Printable(member.value("name", "")), Printable(side),
                           figure("rating", 0), figure("rating_error", 0),

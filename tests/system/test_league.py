@@ -33,10 +33,9 @@ def test_latest_self_play_cycles_where_a_pools_mixture_settles(troupe):
             for row in troupe.rows("metrics.csv")
         ]
     )
-    favourites = shares[shares.max(axis=1) > 0.6].argmax(axis=1)
-    turns = np.diff(favourites)[np.diff(favourites) != 0] % 3
-    assert len(turns) > 3
-    assert (turns == 1).mean() > 0.9  # from each move to the one that beats it
+    # With the moves on a circle, forwards is from each to the one that beats it.
+    angles = np.unwrap(np.angle(shares @ np.exp(2j * np.pi * np.arange(3) / 3)))
+    assert (angles[-1] - angles[0]) / (2 * np.pi) > 1.5
     assert shares[len(shares) // 2 :].max() > 0.8
 
     mixed = troupe.json(*ROCK_PAPER_SCISSORS[:2])
