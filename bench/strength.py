@@ -29,7 +29,7 @@ def connect_four(folder: Path, seeds: str) -> None:
     )
     for run in side_by_side(folder, "connect_four_league", *PYTHON, seeds):
         ((first, second),) = record(run, "random", 3000)
-        early = record(run, f"{run}@main-[0-5]", 500)  # of 10
+        early = record(run, f"{run}@main-[0-4]", 500)  # of 8
         worst = min((ahead["win_rate"] + 1 - behind["win_rate"]) / 2 for ahead, behind in early)
         print_row(
             run.name, f"{first['wins']:.1%}", f"{second['losses']:.1%}", len(early), f"{worst:.1%}"

@@ -21,7 +21,8 @@ algorithm:
 # which a strong one forgets to block.
 league:
   matchmaking: uniform
-  snapshot_steps: 400_000
+  self_play: 0
+  snapshot_steps: 500_000
   panel: 6
   evaluation_share: 0.03
   members:
