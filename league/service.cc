@@ -1,12 +1,10 @@
 #include "league/service.h"
 
 #include <atomic>
-#include <memory>
 #include <mutex>
 
 #include "absl/time/clock.h"
-#include "core/credentials.h"
-#include "core/log.h"
+#include "core/attendant.h"
 #include "core/metrics.h"
 #include "core/process.h"
 #include "core/rpc.h"
@@ -78,25 +76,17 @@ class LeagueService : public v1::LeagueService::Service {
 
 }  // namespace
 
-absl::Status RunLeague(const LeagueOptions& options) {
-  SetLogName("league");
-  CatchStopSignals();
-  TROUPE_ASSIGN_OR_RETURN(const Credentials credentials,
-                          LoadCredentials(options.credentials, Role::kLeague));
+absl::Status RunLeague(const Station& station, const Path& folder) {
   Metrics metrics;
-  LeagueService service(options.folder, metrics);
-  TROUPE_RETURN_IF_ERROR(metrics.Serve(options.metrics_address));
-  TROUPE_ASSIGN_OR_RETURN(const std::unique_ptr<RpcServer> server,
-                          RpcServer::Start(options.address, credentials, &service));
-  AnnounceAddresses(server->address(), metrics.address());
-
-  constexpr absl::Duration kPause = absl::Milliseconds(20);
-  while (!StopRequested() && !service.finished()) absl::SleepFor(kPause);
-  // Ctrl-C reaches the learner too, which then has a last report to make.
-  for (const absl::Time end = absl::Now() + absl::Seconds(5);
-       service.expects_report() && absl::Now() < end;)
-    absl::SleepFor(kPause);
-  return absl::OkStatus();
+  LeagueService service(folder, metrics);
+  return Attend(Role::kLeague, station, service, metrics, [&] {
+    constexpr absl::Duration kPause = absl::Milliseconds(20);
+    while (!StopRequested() && !service.finished()) absl::SleepFor(kPause);
+    // Ctrl-C reaches the learner too, which then has a last report to make.
+    for (const absl::Time end = absl::Now() + absl::Seconds(5);
+         service.expects_report() && absl::Now() < end;)
+      absl::SleepFor(kPause);
+  });
 }
 
 }  // namespace troupe

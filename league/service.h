@@ -1,21 +1,13 @@
 // The league service: keeps pools of past policies, and says who plays whom.
 #pragma once
 
-#include <string>
-
 #include "absl/status/status.h"
 #include "core/files.h"
+#include "core/station.h"
 
 namespace troupe {
 
-struct LeagueOptions {
-  std::string address;
-  Path credentials;
-  std::string metrics_address;
-  Path folder;  // of the pools
-};
-
-// Serves until training has finished or a stop signal comes.
-absl::Status RunLeague(const LeagueOptions& options);
+// Serves until training has finished or a stop signal comes. `folder` is for the pools.
+absl::Status RunLeague(const Station& station, const Path& folder);
 
 }  // namespace troupe

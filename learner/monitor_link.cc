@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/attendant.h"
 #include "core/log.h"
 #include "core/monitor_settings.h"
 #include "core/process.h"
@@ -62,12 +63,7 @@ void MonitorLink::Close() {
 }
 
 void MonitorLink::SayFinished() const {
-  grpc::ClientContext context;
-  context.set_wait_for_ready(true);
-  SetTimeout(context, absl::Seconds(3));
-  v1::FinishResponse response;
-  const grpc::Status status = connect_()->Finish(&context, {}, &response);
-  if (!status.ok()) LogWarning("cannot tell the monitor to exit: ", status.error_message());
+  Dismiss(Role::kMonitor, *connect_(), &v1::MonitorService::Stub::Finish);
 }
 
 void MonitorLink::Send(v1::ReportRequest report) {

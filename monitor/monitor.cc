@@ -1,11 +1,10 @@
 #include "monitor/monitor.h"
 
 #include <atomic>
-#include <memory>
 #include <mutex>
 
 #include "absl/time/clock.h"
-#include "core/log.h"
+#include "core/attendant.h"
 #include "core/process.h"
 #include "core/rpc.h"
 #include "core/status.h"
@@ -46,19 +45,12 @@ class MonitorService : public v1::MonitorService::Service {
 
 }  // namespace
 
-absl::Status RunMonitor(const MonitorOptions& options) {
-  SetLogName("monitor");
-  CatchStopSignals();
-  TROUPE_ASSIGN_OR_RETURN(const Credentials credentials,
-                          LoadCredentials(options.credentials, Role::kMonitor));
+absl::Status RunMonitor(const Station& station) {
   Metrics metrics;
   MonitorService service(metrics);
-  TROUPE_RETURN_IF_ERROR(metrics.Serve(options.metrics_address));
-  TROUPE_ASSIGN_OR_RETURN(const std::unique_ptr<RpcServer> server,
-                          RpcServer::Start(options.address, credentials, &service));
-  AnnounceAddresses(server->address(), metrics.address());
-  while (!StopRequested() && !service.finished()) absl::SleepFor(absl::Milliseconds(50));
-  return absl::OkStatus();
+  return Attend(Role::kMonitor, station, service, metrics, [&] {
+    while (!StopRequested() && !service.finished()) absl::SleepFor(absl::Milliseconds(50));
+  });
 }
 
 }  // namespace troupe

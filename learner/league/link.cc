@@ -1,6 +1,6 @@
 #include "learner/league/link.h"
 
-#include "core/log.h"
+#include "core/attendant.h"
 #include "core/rpc.h"
 #include "core/status.h"
 #include "troupe/v1/league.grpc.pb.h"
@@ -61,12 +61,7 @@ absl::Status LeagueLink::SavePool(const std::string& pool, const Path& path) con
 }
 
 void LeagueLink::SayFinished() const {
-  grpc::ClientContext context;
-  context.set_wait_for_ready(true);
-  SetTimeout(context, absl::Seconds(3));
-  v1::DisbandResponse response;
-  const grpc::Status status = Connect(address_, credentials_)->Disband(&context, {}, &response);
-  if (!status.ok()) LogWarning("cannot tell the league to exit: ", status.error_message());
+  Dismiss(Role::kLeague, *Connect(address_, credentials_), &Stub::Disband);
 }
 
 }  // namespace troupe
