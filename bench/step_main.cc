@@ -1,4 +1,4 @@
-// Steps a native environment with random actions, for bench/vmas_steps.py.
+// Steps a native environment with random actions, for the benchmarks.
 //
 //   step NAME LANES SECONDS    # prints env steps per second, resets included
 #include <algorithm>
@@ -14,7 +14,17 @@
 namespace troupe {
 namespace {
 
-// For continuous actions in one group.
+// Of one group, whose actions are all continuous or have one discrete part.
+void DrawActions(const ActionSpace& space, int lanes, RandomStream& random, Column& actions) {
+  if (space.continuous()) {
+    std::generate(actions.Row<float>(0), actions.Row<float>(lanes),
+                  [&] { return space.high[0] * (2 * random.UniformFloat() - 1); });
+  } else {
+    std::generate(actions.Row<uint32_t>(0), actions.Row<uint32_t>(lanes),
+                  [&] { return random.Below(space.choices[0]); });
+  }
+}
+
 absl::Status Time(const std::string& name, int lanes, double seconds) {
   TROUPE_ASSIGN_OR_RETURN(const std::unique_ptr<Environment> env, MakeEnvironment(name, "{}"));
   const EnvSpec& spec = env->spec();
@@ -28,15 +38,12 @@ absl::Status Time(const std::string& name, int lanes, double seconds) {
   std::vector<EpisodeStart> starts(lanes);
   for (int lane = 0; lane < lanes; ++lane) starts[lane] = {lane, random.Bits()};
 
-  const float range = spec.groups[0].action.high.at(0);
   const auto start = std::chrono::steady_clock::now();
   int64_t steps = 0;
   std::chrono::duration<double> elapsed{};
   for (; elapsed.count() < seconds; steps += lanes) {
     TROUPE_RETURN_IF_ERROR(env->Reset(starts, {frames, 0}));
-    Column& actions = decisions.action(0);
-    std::generate(actions.Row<float>(0), actions.Row<float>(lanes),
-                  [&] { return range * (2 * random.UniformFloat() - 1); });
+    DrawActions(spec.groups[0].action, lanes, random, decisions.action(0));
     TROUPE_RETURN_IF_ERROR(env->Step(decisions, {outcomes, 0}, {frames, 0}));
     starts.clear();
     for (int lane = 0; lane < lanes; ++lane) {

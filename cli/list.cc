@@ -21,6 +21,7 @@ absl::StatusOr<Json> ListCommand() {
     listing["environments"].push_back({{"name", entry.name},
                                        {"summary", entry.summary},
                                        {"agents", agents},
+                                       {"scripts", env->spec().scripts},
                                        {"params", Json::parse(env->spec().params)}});
   }
   for (const EnvFamily& family : EnvFamilies()) {
@@ -43,12 +44,17 @@ std::string DescribeListing(const Json& result) {
     absl::StrAppendFormat(&text, "  %-29s%s\n", entry["name"].get<std::string>(),
                           entry["summary"].get<std::string>());
   };
-  text += "Environments (env.name), with their default env.params\n";
+  text += "Environments (env.name), with their default env.params and scripted players\n";
   for (const Json& env : result["environments"]) {
     add(env);
     text += "     ";
     for (const auto& [name, value] : env["params"].items())
       absl::StrAppend(&text, " ", name, "=", ToText(value));
+    text += "\n";
+    if (env["scripts"].empty()) continue;
+    text += "     ";
+    for (const Json& name : env["scripts"])
+      absl::StrAppend(&text, " script:", name.get<std::string>());
     text += "\n";
   }
   for (const Json& family : result["families"]) add(family);

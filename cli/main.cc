@@ -290,11 +290,11 @@ class CommandLine {
     CLI::App& command = *app_.add_subcommand("league", "Run only the league");
     AddService(command, league_.credentials, league_.metrics_address);
     AddAddress(command, "--listen", league_.address, "Where to serve the learner");
-    command.add_option("--folder", league_.folder, "Where to keep each run's pool")
+    command.add_option("--folder", pools_, "Where to keep each run's pool")
         ->type_name("DIR")
         ->capture_default_str();
     Examples(command, {"league --credentials keys --folder pools"});
-    command.callback([this] { status_ = RunLeague(league_); });
+    command.callback([this] { status_ = RunLeague(league_, pools_); });
   }
 
   void AddMonitor() {
@@ -336,9 +336,9 @@ class CommandLine {
     command.add_option("RUN_DIR", match_.run, kRunHelp)->required();
     command.add_option("OVERRIDES", match_.overrides, "Settings to change, each as env.key=value");
     command
-        .add_option(
-            "--seat", match_.seats,
-            "Has some agents played by random, always:ACTION, python:FILE.py:FUNCTION or a RUN_DIR")
+        .add_option("--seat", match_.seats,
+                    "Has some agents played by random, always:ACTION, script:NAME, "
+                    "python:FILE.py:FUNCTION or a RUN_DIR")
         ->type_name("AGENTS=PLAYER")
         ->allow_extra_args(false);
     command.add_option("--episodes", episodes, "Episodes to play")
@@ -412,8 +412,9 @@ class CommandLine {
   Filming filming_;
   LearnerLinks learner_{.address = "127.0.0.1:7410"};
   ActorOptions actor_{.learner_address = learner_.address};
-  LeagueOptions league_{.address = "127.0.0.1:7413", .folder = "pools"};
-  MonitorOptions monitor_{.address = "127.0.0.1:7411"};
+  Station league_{.address = "127.0.0.1:7413"};
+  Path pools_ = "pools";
+  Station monitor_{.address = "127.0.0.1:7411"};
   LearnerPlace place_{.address = learner_.address};
   Path credentials_;
   Path output_;

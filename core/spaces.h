@@ -89,6 +89,7 @@ struct Membership {
 struct Recording {
   int memory_size = 0;  // floats of recurrent state in each decision
   bool default_rewards = false;
+  bool summed_rewards = false;  // the learner gives every agent the sum of everyone's
 };
 
 // Agents are numbered group by group.
@@ -100,9 +101,10 @@ struct EnvSpec {
   ObservationSpace state;            // if empty, the global state is all the observations
   std::vector<std::string> metrics;  // reported once for each episode
   std::vector<Ability> abilities;
-  double step_seconds = 0;  // of one environment, if it was timed
-  bool opposed = false;     // the agents are known to play against each other
-  Recording recording;      // set by the run, not the environment
+  std::vector<std::string> scripts;  // the players that come with the game
+  double step_seconds = 0;           // of one environment, if it was timed
+  bool opposed = false;              // the agents are known to play against each other
+  Recording recording;               // set by the run, not the environment
 
   int agent_count() const;
   int first_agent(int group) const;

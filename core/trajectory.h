@@ -24,6 +24,9 @@ class Frames : public Table {
   static constexpr int ObservationOf(int group) { return 2 + 2 * group; }
   static constexpr int MaskOf(int group) { return 3 + 2 * group; }
 
+  // In `active`, set by the learner: a league's opponent acts, and only critics learn from that.
+  static constexpr uint8_t kFrozen = 2;
+
   explicit Frames(const EnvSpec& spec,
                   std::pmr::memory_resource* memory = std::pmr::get_default_resource());
 

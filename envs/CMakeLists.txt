@@ -8,6 +8,8 @@ troupe_library(
           poker/hand.cc poker/poker_env.cc
           probe/wait.cc
           python/bot.cc python/bridge.cc python/records.cc python/worker.cc
+          social/coin_game.cc social/commons.cc social/commons_harvest.cc social/commons_scripts.cc
+          social/commons_view.cc social/negotiation.cc social/prisoners_dilemma.cc social/welfare.cc
           vmas/drawing.cc vmas/flocking.cc vmas/give_way.cc vmas/navigation.cc vmas/physics.cc vmas/vmas_env.cc
   USES troupe_core plutovg ${CMAKE_DL_LIBS})
 

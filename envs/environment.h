@@ -8,6 +8,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
+#include "core/random.h"
 #include "core/spaces.h"
 #include "core/trajectory.h"
 #include "envs/game_tree.h"
@@ -55,6 +56,10 @@ class Environment {
 
   // Writes spec().metrics for the episode that `lane` has just ended.
   virtual void Measure(int /*lane*/, absl::Span<float> /*metrics*/) const {}
+
+  // Writes what spec().scripts[script] would now do as `agent`, which is active, within its bounds.
+  virtual void Advise(int /*script*/, int /*lane*/, int /*agent*/, RandomStream /*random*/,
+                      absl::Span<float> /*action*/) const {}
 
   // Ability::kSetState. The numbers' meaning is the environment's own.
   virtual absl::StatusOr<std::vector<double>> GetState(int /*lane*/) const { return NoState(); }

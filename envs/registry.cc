@@ -12,8 +12,9 @@
 #include "envs/poker/poker_env.h"
 #include "envs/probe/wait.h"
 #include "envs/python/bridge.h"
+#include "envs/social/games.h"
 #include "envs/vmas/tasks.h"
-#include "troupe/v1/config.pb.h"
+#include "troupe/v1/env_config.pb.h"
 
 namespace troupe {
 
@@ -46,6 +47,13 @@ absl::Span<const EnvEntry> RegisteredEnvironments() {
        matrix::MakeContributions},
       {"poker/kuhn", "three cards and one bet", poker::MakeKuhn},
       {"poker/leduc", "six cards, one of them shown, and two rounds of betting", poker::MakeLeduc},
+      {"social/prisoners_dilemma", "defecting pays each player, and costs them both",
+       social::MakePrisonersDilemma},
+      {"social/coin_game", "taking the other's coin costs it double", social::MakeCoinGame},
+      {"social/negotiation", "two players claim items that they value differently",
+       social::MakeNegotiation},
+      {"social/commons_harvest", "apples grow back only near other apples",
+       social::MakeCommonsHarvest},
       {"probe/wait", "stands in for a slow simulator, to size a cluster", probe::MakeWait},
   });
   return kEntries;

@@ -14,8 +14,8 @@ troupe_library(
   SOURCES algorithm.cc
           off_policy/lesson.cc off_policy/maddpg.cc off_policy/mixer.cc off_policy/off_policy.cc
           off_policy/q_learner.cc off_policy/tracked.cc
-          ppo/advantage.cc ppo/counterfactual.cc ppo/critic.cc ppo/critic_memory.cc ppo/extension.cc
-          ppo/loss.cc ppo/ppo.cc ppo/ppo_policy.cc
+          ppo/advantage.cc ppo/alignment.cc ppo/counterfactual.cc ppo/critic.cc ppo/critic_memory.cc
+          ppo/extension.cc ppo/loss.cc ppo/ppo.cc ppo/ppo_policy.cc
           replay/experience.cc replay/replay.cc
           tensors/adam.cc tensors/compute.cc tensors/cpu.cc tensors/descent.cc tensors/device_batch.cc
           tensors/fused_dense.cc tensors/gru.cc tensors/heads.cc tensors/network.cc tensors/normalizer.cc

@@ -4,8 +4,10 @@
 #include <numeric>
 
 namespace troupe {
+namespace {
 
-std::vector<int32_t> ClosedTransitions(const Links& links, absl::Span<const int> agents) {
+template <typename Keep>
+std::vector<int32_t> ClosedWhere(const Links& links, absl::Span<const int> agents, Keep keep) {
   std::vector<int32_t> samples(links.rows() * agents.size());
   size_t count = 0;
   int32_t sample = 0;
@@ -13,11 +15,24 @@ std::vector<int32_t> ClosedTransitions(const Links& links, absl::Span<const int>
     const auto* link = links.link().Row<Link>(row);
     for (const int agent : agents) {
       samples[count] = sample++;
-      count += link[agent] != Link::kNone ? 1 : 0;
+      count += link[agent] != Link::kNone && keep(row, agent) ? 1 : 0;
     }
   }
   samples.resize(count);
   return samples;
+}
+
+}  // namespace
+
+std::vector<int32_t> ClosedTransitions(const Links& links, absl::Span<const int> agents) {
+  return ClosedWhere(links, agents, [](int64_t /*row*/, int /*agent*/) { return true; });
+}
+
+std::vector<int32_t> OwnTransitions(const Batch& batch, absl::Span<const int> agents) {
+  const Column& active = batch.trajectory.frames.active();
+  return ClosedWhere(batch.links, agents, [&](int64_t row, int agent) {
+    return active.Row<uint8_t>(row)[agent] != Frames::kFrozen;
+  });
 }
 
 std::vector<int32_t> RowsWithTransitions(const Links& links) {

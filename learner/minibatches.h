@@ -14,6 +14,9 @@ namespace troupe {
 // The closed transitions of `agents`, each as row * agents.size() + its agent's place in `agents`.
 std::vector<int32_t> ClosedTransitions(const Links& links, absl::Span<const int> agents);
 
+// The same, but for those of frozen opponents.
+std::vector<int32_t> OwnTransitions(const Batch& batch, absl::Span<const int> agents);
+
 // The rows in which any agent's transition is closed.
 std::vector<int32_t> RowsWithTransitions(const Links& links);
 

@@ -1,6 +1,7 @@
 #include "learner/transitions.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace troupe {
@@ -18,6 +19,14 @@ void TakeDifferences(Outcomes& outcomes) {
   for (int64_t i = 0; i < count; ++i) reward[i] -= by_default[i];
 }
 
+void SumRewards(Outcomes& outcomes) {
+  for (int64_t row = 0; row < outcomes.rows(); ++row) {
+    const absl::Span<float> rewards(outcomes.reward().Row<float>(row),
+                                    outcomes.reward().spec().width);
+    std::ranges::fill(rewards, std::accumulate(rewards.begin(), rewards.end(), 0.0F));
+  }
+}
+
 }  // namespace
 
 Links::Links(const EnvSpec& spec, std::pmr::memory_resource* memory)
@@ -27,12 +36,13 @@ Links::Links(const EnvSpec& spec, std::pmr::memory_resource* memory)
             memory) {}
 
 Transitions::Transitions(const EnvSpec& spec, int threads)
-    : agents_(spec.agent_count()), pool_(threads) {}
+    : agents_(spec.agent_count()), sums_rewards_(spec.recording.summed_rewards), pool_(threads) {}
 
 void Transitions::Close(Batch& batch) {
   Trajectory& round = batch.trajectory;
   const int64_t slots = round.lane_count();
   TakeDifferences(round.outcomes);
+  if (sums_rewards_) SumRewards(round.outcomes);
   batch.lead_steps = LeadSteps();
   round.PrependSteps(batch.lead_steps);
   round.frames.AppendRows(round.finals, 0, round.finals.rows());

@@ -28,7 +28,8 @@ class Links : public Table {
   // Link [agent]
   Column& link() { return columns_[0]; }
   const Column& link() const { return columns_[0]; }
-  // float [agent]: the sum of the rewards within the transition, less any default rewards.
+  // float [agent]: the sum of the rewards within the transition, less any default rewards. If
+  // the run sums rewards, they are everyone's.
   Column& reward() { return columns_[1]; }
   const Column& reward() const { return columns_[1]; }
   // int32 [agent]: the row of frames that the transition leads to.
@@ -82,6 +83,7 @@ class Transitions {
   void EndOne(int slot, int agent, Link link, int64_t next_frame, Links& links);
 
   int64_t agents_;
+  bool sums_rewards_;
   ThreadPool pool_;
   const Batch* previous_ = nullptr;
   std::vector<int64_t> open_;  // [slot][agent]: the row of the open decision, or kNone

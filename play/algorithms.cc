@@ -48,7 +48,11 @@ absl::Status CheckActions(const v1::AlgorithmConfig& algorithm, const EnvSpec& e
 
 AlgorithmTraits TraitsOf(const v1::AlgorithmConfig& algorithm) {
   switch (algorithm.name()) {
+    case v1::ALGORITHM_NAME_AA:
+      return {Family::kPolicyGradient, Head::kStochastic, /*centralized=*/false, Mixing::kNone,
+              /*clips=*/false};
     case v1::ALGORITHM_NAME_IPPO:
+    case v1::ALGORITHM_NAME_PAA:
       return {Family::kPolicyGradient, Head::kStochastic, /*centralized=*/false};
     case v1::ALGORITHM_NAME_IQL:
       return {Family::kQLearning, Head::kValues, /*centralized=*/false};
@@ -71,12 +75,18 @@ bool ReadsState(const v1::AlgorithmConfig& algorithm) {
 
 Recording RecordingOf(const v1::Config& config) {
   return {.memory_size = config.model().recurrent() ? config.model().recurrent_size() : 0,
-          .default_rewards = config.algorithm().advantage() == v1::ADVANTAGE_DIFFERENCE};
+          .default_rewards = config.algorithm().advantage() == v1::ADVANTAGE_DIFFERENCE,
+          .summed_rewards = config.algorithm().reward() == v1::REWARD_SUMMED};
 }
 
 v1::Config WithAlgorithmDefaults(const v1::Config& given) {
   v1::Config config = Entry(given.algorithm()).options().GetExtension(v1::defaults);
   config.MergeFrom(given);
+  if (const v1::AlgorithmConfig& algorithm = config.algorithm();
+      algorithm.advantage() == v1::ADVANTAGE_ALIGNED && !algorithm.alignment().has_beta()) {
+    const bool discounted = algorithm.alignment().form() == v1::ALIGNMENT_FORM_DISCOUNTED;
+    config.mutable_algorithm()->mutable_alignment()->set_beta(discounted ? 0.1 : 1);
+  }
   return config;
 }
 
@@ -103,6 +113,11 @@ absl::Status CheckSuitsGame(const v1::Config& config, const EnvSpec& env) {
     return SettingError("algorithm.advantage",
                         "a counterfactual critic sees everyone's actions, which ", name,
                         "'s may not; use coma");
+  }
+  if (RecordingOf(config).default_rewards && RecordingOf(config).summed_rewards) {
+    return SettingError("algorithm.reward",
+                        "a default action's effect is known only on the agent's own reward; remove "
+                        "algorithm.reward, or use coma");
   }
   if (RecordingOf(config).default_rewards && !env.Has(Ability::kDefaultActionRewards)) {
     return SettingError(

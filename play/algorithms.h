@@ -20,6 +20,7 @@ struct AlgorithmTraits {
   Head head;
   bool centralized;  // some network sees the whole game
   Mixing mixing = Mixing::kNone;
+  bool clips = true;  // of the policy gradient: PPO's objective, and not the plain one
 };
 
 AlgorithmTraits TraitsOf(const v1::AlgorithmConfig& algorithm);
@@ -33,7 +34,8 @@ bool ReadsState(const v1::AlgorithmConfig& algorithm);
 
 Recording RecordingOf(const v1::Config& config);
 
-// Adds the defaults that config.proto gives with the algorithm's name.
+// Adds the defaults that config.proto gives with the algorithm's name, or with its alignment's
+// form.
 v1::Config WithAlgorithmDefaults(const v1::Config& given);
 
 // Refuses a combination that cannot work, with a SettingError that gives the reason.

@@ -86,7 +86,7 @@ void Decider::Forget(int lane, int agent) {
   memories_[lane * agents_ + agent].clear();
 }
 
-absl::Status Decider::Decide(int step, absl::Span<const RandomStream> noise,
+absl::Status Decider::Decide(int step, absl::Span<const RandomStream> noise, const Environment& env,
                              Trajectory& trajectory) {
   const int64_t first_row = trajectory.row(step, 0);
   trajectory.decisions.ZeroRows(first_row, trajectory.lane_count());
@@ -95,6 +95,10 @@ absl::Status Decider::Decide(int step, absl::Span<const RandomStream> noise,
     if (cast.places.empty()) continue;
     if (cast.script != nullptr && !cast.script->function.empty()) {
       TROUPE_RETURN_IF_ERROR(AskBot(cast, trajectory));
+      continue;
+    }
+    if (cast.script != nullptr && !cast.script->name.empty()) {
+      AskEnvironment(cast, env, trajectory.decisions);
       continue;
     }
     const int64_t stride = (std::ssize(cast.places) + kCategoricalPadding - 1) /
@@ -144,6 +148,29 @@ absl::Status Decider::AskBot(Cast& cast, Trajectory& trajectory) {
                   static_cast<uint32_t>(cast.noise[row].Bits())};
   }
   return bot->Act(cast.group, turns, trajectory.frames, trajectory.decisions);
+}
+
+void Decider::AskEnvironment(const Cast& cast, const Environment& env, Decisions& decisions) {
+  const auto script =
+      static_cast<int>(std::ranges::find(spec_.scripts, cast.script->name) - spec_.scripts.begin());
+  const ActionSpace& space = spec_.groups[cast.group].action;
+  Column& actions = decisions.action(cast.group);
+  outputs_.resize(space.size());
+  for (size_t row = 0; row < cast.places.size(); ++row) {
+    env.Advise(script, static_cast<int>(cast.parts[row] / agents_),
+               static_cast<int>(cast.parts[row] % agents_), cast.noise[row],
+               absl::MakeSpan(outputs_));
+    for (int d = 0; d < space.dimensions(); ++d) {  // FitToBounds undoes this
+      const auto [centre, scale] = space.Stretch(d);
+      outputs_[space.parts() + d] = (outputs_[space.parts() + d] - centre) / scale;
+    }
+    const int64_t first = int64_t{cast.places[row]} * space.size();
+    if (space.continuous()) {
+      std::ranges::copy(outputs_, actions.Row<float>(0) + first);
+    } else {
+      std::ranges::copy(outputs_, actions.Row<int32_t>(0) + first);
+    }
+  }
 }
 
 void Decider::Think(const Cast& cast, int64_t stride, Trajectory& trajectory) {

@@ -12,6 +12,7 @@
 #include "core/random.h"
 #include "core/spaces.h"
 #include "core/trajectory.h"
+#include "envs/environment.h"
 #include "envs/python/bot.h"
 #include "play/policy.h"
 
@@ -40,8 +41,9 @@ class Decider {
   void Forget(int lane, int agent);
 
   // Reads the frames of `step` and writes its decisions. `noise` has this step's stream for each
-  // lane.
-  absl::Status Decide(int step, absl::Span<const RandomStream> noise, Trajectory& trajectory);
+  // lane, and `env` is asked what its own scripts do.
+  absl::Status Decide(int step, absl::Span<const RandomStream> noise, const Environment& env,
+                      Trajectory& trajectory);
 
  private:
   // One agent in one lane.
@@ -72,6 +74,7 @@ class Decider {
   // Gives each active agent's turn to its cast.
   void FindTurns(const Frames& frames, int64_t first_row, absl::Span<const RandomStream> noise);
   absl::Status AskBot(Cast& cast, Trajectory& trajectory);
+  void AskEnvironment(const Cast& cast, const Environment& env, Decisions& decisions);
   // Fills outputs_, which is [output][stride].
   void Think(const Cast& cast, int64_t stride, Trajectory& trajectory);
   // Runs the policy on `count` turns from `first`.

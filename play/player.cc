@@ -81,9 +81,10 @@ absl::StatusOr<Player> Player::Find(const std::string& source, const EnvSpec& sp
   }
   const auto [run, selection] = SplitSelection(source);
   if (!Exists(run.root())) {
-    return absl::NotFoundError(absl::StrCat("there is no run directory ", run.root().string(),
-                                            "; a player is one of those, RUN_DIR@SNAPSHOT, random, "
-                                            "always:ACTION or python:FILE.py:FUNCTION"));
+    return absl::NotFoundError(
+        absl::StrCat("there is no run directory ", run.root().string(),
+                     "; a player is one of those, RUN_DIR@SNAPSHOT, random, "
+                     "always:ACTION, script:NAME or python:FILE.py:FUNCTION"));
   }
   TROUPE_ASSIGN_OR_RETURN(StoredWeights latest, LoadStoredWeights(run));
   TROUPE_ASSIGN_OR_RETURN(const v1::Config config, ReadConfig(run.config()));

@@ -8,8 +8,10 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_replace.h"
+#include "core/setting_error.h"
 #include "core/status.h"
-#include "troupe/v1/config.pb.h"
+#include "troupe/v1/env_config.pb.h"
 
 namespace troupe {
 
@@ -37,6 +39,12 @@ absl::Status Policy::CheckFits(const AgentGroup& group) const {
 absl::Status Seat::CheckFits(const EnvSpec& spec, int agent) const {
   const AgentGroup& group = spec.groups[spec.Locate(agent).group];
   if (policy != nullptr) return policy->CheckFits(group);
+  if (script != nullptr && !script->name.empty() &&
+      std::ranges::count(spec.scripts, script->name) == 0) {
+    return InvalidArgument(spec.name, " has no script \"", script->name, "\"; ",
+                           spec.scripts.empty() ? "use random, always:ACTION or your own in Python"
+                                                : Suggest(script->name, spec.scripts));
+  }
   if (script == nullptr || script->favourite < 0 ||
       (!group.action.continuous() && script->favourite < std::ranges::min(group.action.choices)))
     return absl::OkStatus();
@@ -71,6 +79,7 @@ absl::StatusOr<LineUp> SeatByName(const EnvSpec& spec, std::vector<PolicyWeights
 bool IsScript(std::string_view source) {
   return absl::EqualsIgnoreCase(source, "random") ||
          absl::StartsWithIgnoreCase(source, "always:") ||
+         absl::StartsWithIgnoreCase(source, "script:") ||
          absl::StartsWithIgnoreCase(source, "python:");
 }
 
@@ -80,9 +89,13 @@ absl::StatusOr<Seat> ScriptedSeat(std::string_view source, const v1::EnvConfig& 
   Script script;
   if (absl::StartsWithIgnoreCase(source, "python:") && !argument.empty()) {
     script = {.function = std::string(argument), .home = std::make_shared<v1::EnvConfig>(home)};
-  } else if (!absl::SimpleAtoi(argument, &script.favourite) || script.favourite < 0) {
+  } else if (absl::StartsWithIgnoreCase(source, "script:") && !argument.empty()) {
+    script.name = absl::StrReplaceAll(absl::AsciiStrToLower(argument), {{"-", "_"}, {" ", "_"}});
+  } else if (!absl::StartsWithIgnoreCase(source, "always:") ||
+             !absl::SimpleAtoi(argument, &script.favourite) || script.favourite < 0) {
     return InvalidArgument("\"", source,
-                           "\" is no script; write it as in always:0 or python:./bot.py:act");
+                           "\" is no script; write it as in always:0, script:tit_for_tat or "
+                           "python:./bot.py:act");
   }
   return Seat{.script = std::make_shared<const Script>(std::move(script))};
 }

@@ -43,9 +43,9 @@ class Policy {
 
 // A player that is no network.
 struct Script {
-  int favourite =
-      -1;  // the action that it takes whenever that is legal; otherwise it plays at random
-  std::string function;  // or else the user's Python plays, as PythonBot takes it
+  int favourite = -1;    // the action that it takes whenever that is legal, or else a random one
+  std::string name;      // or it is one of the environment's
+  std::string function;  // or the user's Python plays, as PythonBot takes it
   std::shared_ptr<const v1::EnvConfig> home;
 };
 
@@ -87,7 +87,8 @@ Repertoire RepertoireOf(const EnvSpec& spec, std::vector<PolicyWeights> policies
 // The same, and fails unless they can play every agent.
 absl::StatusOr<LineUp> SeatByName(const EnvSpec& spec, std::vector<PolicyWeights> policies);
 
-// Whether `source` is meant as one of these: random, always:ACTION or python:FUNCTION.
+// Whether `source` is meant as one of these: random, always:ACTION, script:NAME or
+// python:FUNCTION.
 bool IsScript(std::string_view source);
 // `home` is for one in Python.
 absl::StatusOr<Seat> ScriptedSeat(std::string_view source, const v1::EnvConfig& home);

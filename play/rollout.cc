@@ -85,7 +85,7 @@ absl::Status Rollout::Step(int64_t time, int step, const Programme& programme,
                            Trajectory& trajectory, const Streaming& streaming) {
   step_noise_.clear();
   for (const RandomStream& noise : slot_noise_) step_noise_.push_back(noise.Fork(time));
-  TROUPE_RETURN_IF_ERROR(decider_.Decide(step, step_noise_, trajectory));
+  TROUPE_RETURN_IF_ERROR(decider_.Decide(step, step_noise_, *env_, trajectory));
   const int64_t row = trajectory.row(step, 0);
   FitToBounds(spec(), trajectory.decisions, row, bounded_);
   TROUPE_RETURN_IF_ERROR(env_->Step(bounded_, {trajectory.outcomes, row},

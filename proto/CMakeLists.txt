@@ -1,10 +1,11 @@
 # Generated code is included as system headers, to keep it out of warnings and clang-tidy.
 troupe_library(
   messages
-  SOURCES troupe/v1/config.proto troupe/v1/detector.proto troupe/v1/league.proto
-          troupe/v1/league_config.proto troupe/v1/learner.proto troupe/v1/matrix.proto
-          troupe/v1/monitor.proto troupe/v1/monitor_config.proto troupe/v1/mpe.proto troupe/v1/onnx.proto
-          troupe/v1/probe.proto troupe/v1/setting.proto troupe/v1/standings.proto
+  SOURCES troupe/v1/config.proto troupe/v1/detector.proto troupe/v1/env_config.proto
+          troupe/v1/league.proto troupe/v1/league_config.proto troupe/v1/learner.proto
+          troupe/v1/matrix.proto troupe/v1/model_config.proto troupe/v1/monitor.proto
+          troupe/v1/monitor_config.proto troupe/v1/mpe.proto troupe/v1/onnx.proto troupe/v1/probe.proto
+          troupe/v1/setting.proto troupe/v1/social.proto troupe/v1/standings.proto
           troupe/v1/tensorboard.proto troupe/v1/trajectory.proto troupe/v1/vmas.proto
   USES protobuf::libprotobuf)
 target_include_directories(troupe_messages SYSTEM PUBLIC "${CMAKE_CURRENT_BINARY_DIR}")

@@ -7,7 +7,7 @@ troupe_library(test_support SOURCES support/games.cc USES troupe_learning GTest:
 add_executable(
   unit-tests
   core/config_test.cc core/crypto_lifetime_test.cc core/spec_test.cc core/storage_test.cc core/wire_test.cc
-  envs/conformance_test.cc envs/rewards_test.cc
+  envs/commons_test.cc envs/conformance_test.cc envs/rewards_test.cc envs/social_test.cc
   league/league_test.cc league/matchmaking_test.cc league/solvers_test.cc
   learner/league/line_test.cc learner/league/usher_test.cc
   learner/checkpoint_test.cc learner/evaluations_test.cc learner/reception_test.cc learner/replay_test.cc
@@ -27,8 +27,8 @@ add_dependencies(unit-tests rendezvous)
 
 add_executable(
   torch-tests
-  learner/algorithm_test.cc learner/critic_test.cc learner/kernel_test.cc learner/off_policy_test.cc
-  learner/league/contenders_test.cc learner/policy_gradient_test.cc learner/ppo_test.cc
+  learner/algorithm_test.cc learner/alignment_test.cc learner/critic_test.cc learner/kernel_test.cc
+  learner/league/contenders_test.cc learner/off_policy_test.cc learner/policy_gradient_test.cc learner/ppo_test.cc
   ../examples/extensions/attention_critic.cc ../examples/extensions/kl_penalty.cc)
 target_precompile_headers(torch-tests PRIVATE ../learner/tensors/torch.h support/testing.h)
 if(TROUPE_TORCH_WHEEL)

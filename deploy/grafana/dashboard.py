@@ -162,6 +162,24 @@ def league() -> list[timeseries.Panel]:
     ]
 
 
+def society() -> list[timeseries.Panel]:
+    def social(title: str, description: str, metric: str, unit: str) -> timeseries.Panel:
+        series = f'troupe_learner_episode_metric{{{RUN}, metric="{metric}"}}'
+        return chart(title, description, {"mean": series}, unit, span=6)
+
+    return [
+        social("Collective return", "Of all the players together.", "collective_return", "short"),
+        social("Equality", "100% less the Gini index of their returns.", "equality", "percentunit"),
+        social(
+            "Sustainability",
+            "How far into the episode the average gain comes. 50% is a steady yield.",
+            "sustainability",
+            "percentunit",
+        ),
+        social("Cooperation", "The share of choices that were kind.", "cooperation", "percentunit"),
+    ]
+
+
 def bottleneck() -> list[timeseries.Panel]:
     playing, sending = actor_share("playing", "run"), actor_share("sending", "run")
     return [
@@ -283,6 +301,7 @@ def render() -> str:
     for question, panels in (
         ("Is it learning?", learning()),
         ("Is it getting stronger in its league?", league()),
+        ("In a social dilemma, do they cooperate?", society()),
         ("What is the bottleneck?", bottleneck()),
         ("Has anything changed?", changes()),
     ):

@@ -7,7 +7,7 @@
 #include "absl/strings/strip.h"
 #include "core/spec_json.h"
 #include "core/status.h"
-#include "troupe/v1/config.pb.h"
+#include "troupe/v1/env_config.pb.h"
 
 namespace troupe {
 

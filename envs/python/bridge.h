@@ -2,7 +2,7 @@
 #pragma once
 
 #include "envs/environment.h"
-#include "troupe/v1/config.pb.h"
+#include "troupe/v1/env_config.pb.h"
 
 namespace troupe {
 

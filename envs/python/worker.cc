@@ -21,7 +21,7 @@
 #include "core/setting_error.h"
 #include "core/status.h"
 #include "python_host.h"
-#include "troupe/v1/config.pb.h"
+#include "troupe/v1/env_config.pb.h"
 
 namespace troupe {
 namespace {

@@ -6,13 +6,6 @@
 #include "play/scores.h"
 
 namespace troupe {
-namespace {
-
-void Deactivate(const Bout& bout, Frames& frames, int64_t row) {
-  for (const int agent : bout.idle) frames.active().Row<uint8_t>(row)[agent] = 0;
-}
-
-}  // namespace
 
 void AddResult(const v1::Result& result, Results& results) {
   const auto [known, fresh] = results.try_emplace({result.first(), result.second()}, result);
@@ -49,12 +42,12 @@ Verdicts Usher::Watch(Trajectory& round, const Card& card) {
   for (int step = 0; step <= round.steps; ++step) {
     for (int slot = 0; slot < slots; ++slot) {
       const Bout& bout = *playing_[slot];
-      Deactivate(bout, round.frames, round.row(step, slot));
+      Sideline(bout, round.frames, round.row(step, slot));
       if (step == round.steps) continue;
       ClearActions(bout, round.decisions, round.row(step, slot));
       const Ending ending = round.ending(step, slot);
       if (ending == Ending::kNone) continue;
-      Deactivate(bout, round.finals, episode);
+      Sideline(bout, round.finals, episode);
       if (ending != Ending::kAbandoned) Judge(bout, round.episodes, episode, verdicts);
       ++episode;
       adopt(slot);
@@ -89,6 +82,15 @@ void Usher::Judge(const Bout& bout, const Episodes& episodes, int64_t episode, V
       own(team).points += points;
     }
   }
+}
+
+void Usher::Sideline(const Bout& bout, Frames& frames, int64_t row) const {
+  // The aligned advantage needs an opponent's own. An evaluation match has nobody to align.
+  const bool valued =
+      plan_.config.algorithm().alignment().beta() > 0 && bout.idle.size() < places_.size();
+  auto* active = frames.active().Row<uint8_t>(row);
+  for (const int agent : bout.idle)
+    active[agent] = valued && active[agent] != 0 ? Frames::kFrozen : 0;
 }
 
 // A critic of everyone's actions takes an inactive agent's discrete ones for none, and its

@@ -39,10 +39,12 @@ class Usher {
 
   // Of each round in turn, before its transitions are closed. It makes the agents who do not learn
   // inactive and clears their actions, so to every algorithm they are a part of the environment.
+  // Where advantages are aligned, it marks them Frames::kFrozen instead.
   Verdicts Watch(Trajectory& round, const Card& card);
 
  private:
   void Judge(const Bout& bout, const Episodes& episodes, int64_t episode, Verdicts& verdicts);
+  void Sideline(const Bout& bout, Frames& frames, int64_t row) const;
   void ClearActions(const Bout& bout, Decisions& decisions, int64_t row) const;
 
   const RunPlan& plan_;

@@ -21,6 +21,7 @@ Timeline::Timeline(const Batch& batch, const DeviceBatch& tensors, const PolicyS
   moves = policy == nullptr ? at::ones_like(goes_on)
                             : SelectAgents(tensors.frames.active(), policy->agents)
                                   .narrow(0, 0, steps * slots)
+                                  .ne(0)
                                   .to(at::kFloat)
                                   .reshape({steps, slots, -1, 1});
   std::vector<int64_t> to;

@@ -1,10 +1,12 @@
 #include "learner/ppo/ppo.h"
 
 #include <numeric>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "core/status.h"
+#include "learner/ppo/alignment.h"
 #include "learner/ppo/counterfactual.h"
 #include "learner/ppo/critic.h"
 #include "learner/ppo/ppo_policy.h"
@@ -30,6 +32,8 @@ class Ppo : public Algorithm {
     if (!local_critics_)
       critics_.emplace_back(plan, nullptr, extensions_.critic, *compute_, next());
     for (const Critic& critic : critics_) critic.Register(state_);
+    if (plan.config.algorithm().advantage() == v1::ADVANTAGE_ALIGNED)
+      alignment_.emplace(plan.config.algorithm());
     if (plan.config.algorithm().advantage() != v1::ADVANTAGE_COUNTERFACTUAL) return;
     for (const PolicySpec& policy : plan.policies)
       counterfactuals_.emplace_back(plan, policy, *compute_, next()).Register(state_);
@@ -55,6 +59,7 @@ class Ppo : public Algorithm {
           lessons.counterfactuals.push_back(
               critic.Prepare(batch, tensors, RandomStream(random.Bits())));
         }
+        if (alignment_) lessons.alignment = Alignment::Prepare(batch, tensors.links);
       });
       return absl::OkStatus();
     }));
@@ -86,7 +91,31 @@ class Ppo : public Algorithm {
     std::vector<PpoPolicy::Lesson> policies;
     std::vector<Critic::Lesson> critics;
     std::vector<CounterfactualCritic::Lesson> counterfactuals;
+    Alignment::Lesson alignment;
   };
+
+  // GAE's, for a policy: [row][agent id].
+  Tensor Estimates(size_t policy, const std::vector<Critic::Appraisal>& appraisals) const {
+    return local_critics_ ? appraisals[policy].advantages
+                          : SelectAgents(appraisals[0].advantages, plan_.policies[policy].agents);
+  }
+
+  // For each policy. They are standardised first and not again, so beta has no unit.
+  std::vector<Tensor> Align(Alignment& alignment, const Lessons& lessons,
+                            const std::vector<Critic::Appraisal>& appraisals) const {
+    std::vector<Tensor> by_agent(plan_.env.agent_count());
+    for (size_t p = 0; p < policies_.size(); ++p) {
+      const Tensor own = policies_[p].Standardize(lessons.policies[p], Estimates(p, appraisals));
+      for (int id = 0; const int agent : plan_.policies[p].agents)
+        by_agent[agent] = own.select(1, id++);
+    }
+    const Tensor aligned = alignment.Align(lessons.alignment, at::stack(by_agent, 1));
+    std::vector<Tensor> by_policy;
+    by_policy.reserve(policies_.size());
+    for (const PolicySpec& policy : plan_.policies)
+      by_policy.push_back(SelectAgents(aligned, policy.agents));
+    return by_policy;
+  }
 
   // Returns each policy's statistics, each critic's of either kind, and then the errors at the
   // probes. Never waits for the device.
@@ -107,6 +136,9 @@ class Ppo : public Algorithm {
     for (size_t c = 0; c < errors.size(); ++c)
       errors[c] = appraisals[c].advantages.index_select(0, lessons.probes);
 
+    const std::vector<Tensor> aligned =
+        alignment_ ? Align(*alignment_, lessons, appraisals) : std::vector<Tensor>();
+
     // Once GAE's advantages are fixed, only a policy and its counterfactual critic go in order.
     std::vector<int64_t> work;
     work.reserve(policies_.size() + critics_.size());
@@ -124,9 +156,7 @@ class Ppo : public Algorithm {
         statistics[n] = critics_[c].Learn(lessons.critics[c], appraisals[c], critic_rate, share);
         return;
       }
-      Tensor advantages = local_critics_
-                              ? appraisals[n].advantages
-                              : SelectAgents(appraisals[0].advantages, plan_.policies[n].agents);
+      Tensor advantages = alignment_ ? aligned[n] : Estimates(n, appraisals);
       if (!counterfactuals_.empty()) {
         CounterfactualCritic& critic = counterfactuals_[n];
         statistics[work.size() + n] =
@@ -134,6 +164,7 @@ class Ppo : public Algorithm {
         advantages = critic.Advantages(lessons.counterfactuals[n], advantages,
                                        policies_[n].Probabilities(lessons.policies[n]));
       }
+      if (!alignment_) advantages = policies_[n].Standardize(lessons.policies[n], advantages);
       statistics[n] =
           policies_[n].Learn(lessons.policies[n], advantages, policy_rate, entropy_weight, share);
     });
@@ -164,6 +195,7 @@ class Ppo : public Algorithm {
   std::vector<PpoPolicy> policies_;
   std::vector<Critic> critics_;
   std::vector<CounterfactualCritic> counterfactuals_;  // one for each policy, or none
+  std::optional<Alignment> alignment_;
   State state_;
 };
 

@@ -5,8 +5,8 @@
 #include <iterator>
 
 #include "learner/minibatches.h"
-
 #include "learner/ppo/loss.h"
+#include "play/algorithms.h"
 #include "play/architecture.h"
 
 namespace troupe {
@@ -36,8 +36,14 @@ PpoPolicy::Lesson PpoPolicy::Prepare(const Batch& batch, const DeviceBatch& tens
           .log_probs = tensors.decisions.LogProbs(spec_).t().contiguous(),
           .memories = tensors.decisions.Memories(spec_),
           .closed = SelectAgents(tensors.links.closed, spec_.agents).reshape({1, -1}),
-          .itinerary = trainee_.Plan(ClosedTransitions(batch.links, spec_.agents),
+          .itinerary = trainee_.Plan(OwnTransitions(batch, spec_.agents),
                                      SuccessionOfDecisions(batch, spec_.agents), random)};
+}
+
+Tensor PpoPolicy::Standardize(const Lesson& lesson, const Tensor& advantages) const {
+  if (!plan_.config.algorithm().normalize_advantages()) return advantages;
+  const Moments moments = WeightedMoments(advantages.contiguous().view({1, -1}), lesson.closed);
+  return (advantages - moments.mean) / (moments.variance.sqrt() + 1e-5);
 }
 
 Tensor PpoPolicy::Learn(const Lesson& lesson, const Tensor& advantages, double learning_rate,
@@ -45,12 +51,8 @@ Tensor PpoPolicy::Learn(const Lesson& lesson, const Tensor& advantages, double l
   if (lesson.itinerary.samples == 0) return advantages.new_full({std::ssize(quantities_)}, NAN);
 
   const v1::AlgorithmConfig& config = plan_.config.algorithm();
-  Tensor advantage = advantages.contiguous().view({1, -1});
-  if (config.normalize_advantages()) {
-    const Moments moments = WeightedMoments(advantage, lesson.closed);
-    advantage = (advantage - moments.mean) / (moments.variance.sqrt() + 1e-5);
-  }
-
+  const bool clips = TraitsOf(config).clips;
+  const Tensor advantage = advantages.contiguous().view({1, -1});
   const Network& network = trainee_.network();
   const Recall recall = {lesson.memories, lesson.itinerary.follows, lesson.itinerary.span};
 
@@ -66,7 +68,10 @@ Tensor PpoPolicy::Learn(const Lesson& lesson, const Tensor& advantages, double l
                              .log_ratio = now.log_prob - SelectSamples(lesson.log_probs, samples),
                              .advantage = SelectSamples(advantage, samples)};
     const Tensor ratio = step.log_ratio.exp();
-    const Tensor surrogate = ClippedSurrogate(ratio, step.advantage, config.clip()).sum();
+    // Unclipped, its gradient is A grad log pi, weighted for what the policy has since moved.
+    const Tensor surrogate =
+        (clips ? ClippedSurrogate(ratio, step.advantage, config.clip()) : ratio * step.advantage)
+            .sum();
     Objective objective{.loss = -at::add(surrogate, now.entropy, entropy_weight)};
     if (measure) {
       const at::NoGradGuard constant;

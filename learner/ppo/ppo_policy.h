@@ -1,4 +1,4 @@
-// A policy that learns by the clipped policy gradient.
+// A policy that learns by the policy gradient, clipped or plain.
 #pragma once
 
 #include <vector>
@@ -33,6 +33,8 @@ class PpoPolicy {
 
   Lesson Prepare(const Batch& batch, const DeviceBatch& tensors, RandomStream random) const;
   int64_t Work(const Lesson& lesson) const { return trainee_.Work(lesson.itinerary); }
+  // `advantages` is [row][agent id]. Leaves them as they are if the settings say so.
+  Tensor Standardize(const Lesson& lesson, const Tensor& advantages) const;
   // `advantages` is [row][agent id]. Returns quantities(), or NaNs if there were no transitions.
   // `share` is of all networks' Work.
   Tensor Learn(const Lesson& lesson, const Tensor& advantages, double learning_rate,

@@ -38,6 +38,10 @@ def needs_league(query):
     return "troupe_league" in query or "win_rate" in query
 
 
+def needs_dilemma(query):
+    return 'metric="' in query
+
+
 def wait_for_data(cluster, run, queries):
     assert queries
     for query in queries:
@@ -107,7 +111,8 @@ def test_a_live_cluster_scales_fills_its_dashboard_and_gives_up_its_results(
     assert set(cluster.prometheus("label/actor/values")) <= {"0", "1", "2", "3"}
     assert cluster.prometheus("label/run/values") == ["spread_mappo"]
 
-    usual = [q for q in dashboard_queries() if not needs_replay(q) and not needs_league(q)]
+    special = (needs_replay, needs_league, needs_dilemma)
+    usual = [q for q in dashboard_queries() if not any(needs(q) for needs in special)]
     wait_for_data(cluster, "spread_mappo", usual)
     wait_for(lambda: cluster.query('ALERTS{alertname="TroupeChangePoint", alertstate="firing"}'))
     for service in ("learner", "actor", "league", "monitor"):
@@ -130,6 +135,11 @@ def test_a_learner_that_replays_fills_its_panels_and_keeps_its_replay_through_a_
     cluster.compose("restart", "learner")
     wait_for(lambda: "resuming from step" in cluster.compose("logs", "learner"))
     assert "replay.bin" not in cluster.compose("logs", "learner")
+
+
+def test_a_social_dilemma_fills_its_panels(cluster):
+    cluster.up(actors=1, TROUPE_CONFIG="configs/ipd_aa.yaml", TROUPE_SET=ENDLESS)
+    wait_for_data(cluster, "ipd_aa", [q for q in dashboard_queries() if needs_dilemma(q)])
 
 
 def test_a_league_fills_its_panels_outlives_a_kill_and_gives_up_its_pool(

@@ -102,7 +102,7 @@ TEST(Config, RefusesACombinationThatCannotWorkWithTheReason) {
       {"matrix/climbing", "{name: ippo, advantage: counterfactual}", "use coma"},
       {"mpe/simple_reference", "{name: mappo, advantage: difference}", "cannot say what a default"},
       {"matrix/climbing", "{name: qmix, epochs: 2}",
-       "unless algorithm.name is mappo, ippo or coma"},
+       "unless algorithm.name is mappo, ippo, coma, aa or paa"},
       {"matrix/climbing", "{name: qmix, value_clip: 2}", "unless algorithm.name is mappo"},
       {"matrix/climbing", "{name: coma, replay: {steps: 9}}", "unless algorithm.name is iql"},
       {"matrix/climbing", "{name: matd3, target_noise: 0.1}", "unless actions are continuous"},
@@ -129,7 +129,8 @@ TEST(Config, EveryAlgorithmsDefaultsYieldToTheUserAndReadBack) {
         "env: {name: matrix/table}\nmodel: {hidden: []}\nrollout: {envs: 7}\nalgorithm: {name: " +
         name + "}"));
     EXPECT_EQ(plan.config.rollout().envs(), 7);
-    EXPECT_EQ(plan.config.rollout().length() == 128, name.ends_with("ppo") || name == "coma");
+    EXPECT_EQ(plan.config.rollout().length() == 128,
+              name.ends_with("ppo") || name.ends_with("aa") || name == "coma");
     const RunPlan again = Must(PlanFromYaml(plan.ResolvedYaml()));
     EXPECT_EQ(again.ResolvedYaml(), plan.ResolvedYaml());
     EXPECT_EQ(again.config.algorithm().advantage(), plan.config.algorithm().advantage());

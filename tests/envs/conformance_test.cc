@@ -41,9 +41,15 @@ std::vector<Subject> Subjects() {
              "matrix/table",
              R"({"max_cycles": 5, "players": 3, "payoffs": [[[1, 2], [3, 4], [5, 6]], [[7, 8], [9, 0], [1, [1, 2, 3]]]]})"));
        }});
+  subjects.push_back({"commons_in_rgb", [] {
+                        return Must(
+                            MakeEnvironment("social/commons_harvest",
+                                            R"({"max_cycles": 50, "players": 2, "view": "rgb"})"));
+                      }});
   for (const EnvEntry& entry : RegisteredEnvironments()) {
     const std::string name = absl::StrReplaceAll(entry.name, {{"/", "_"}});
-    subjects.push_back({name, [entry] { return Must(entry.make(entry.name, "{}")); }});
+    const char* params = name == "social_commons_harvest" ? R"({"max_cycles": 150})" : "{}";
+    subjects.push_back({name, [=] { return Must(entry.make(entry.name, params)); }});
     // The action type that is not the default.
     const bool continuous = !subjects.back().make()->spec().groups[0].action.continuous();
     const std::string other = ToText({{"continuous_actions", continuous}});
@@ -106,6 +112,16 @@ TEST_P(Conformance, GivesValidTrajectoriesWhoseEpisodesEnd) {
     episodes += trajectory.episodes.rows();
   }
   EXPECT_GE(episodes, 5);
+}
+
+TEST_P(Conformance, ItsScriptsTakeValidActions) {
+  for (const std::string& script : spec_.scripts) {
+    Trajectory trajectory(spec_);
+    const LineUp line_up(spec_.agent_count(), Must(ScriptedSeat("script:" + script, {})));
+    ASSERT_OK(NewRollout().Play(0, FirstSlots(3), line_up, trajectory));
+    ASSERT_OK(CheckTrajectory(spec_, trajectory));
+  }
+  EXPECT_FALSE(Must(ScriptedSeat("script:absent", {})).CheckFits(spec_, 0).ok());
 }
 
 TEST_P(Conformance, WritesEveryColumn) {

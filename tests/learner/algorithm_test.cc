@@ -22,12 +22,6 @@ class EveryAlgorithm : public AlgorithmSuite {
  protected:
   static bool replays() { return TraitsOf(name()).family != Family::kPolicyGradient; }
 
-  static std::string EveryLayer() {
-    const bool recurrent = TraitsOf(name()).family != Family::kDeterministic;
-    return absl::StrCat("normalize_observations: true, layer_norm: true",
-                        recurrent ? ", recurrent: true, recurrent_size: 16, chunk_length: 3" : "");
-  }
-
   // Settings under which a few hundred gradient steps solve a game in which each step stands alone.
   static std::string Brisk() {
     if (!replays()) return "learning_rate: 0.003";
@@ -68,8 +62,9 @@ TEST_P(EveryAlgorithm, SolvesATaskWithPixelsActionsInPartsAndDeaths) {
   // A policy that cannot see loses a third at each step.
   EXPECT_GT(TrainedReturn(MakeScouts, "model: {hidden: 32}"), 3.5);
   EXPECT_GT(TrainedReturn(MakeScouts, "model: {hidden: 32, encoder: flat}"), 3.5);
-  EXPECT_GT(TrainedReturn(MakeScouts, absl::StrCat("model: {hidden: 32, ", EveryLayer(), "}")),
-            3.5);
+  EXPECT_GT(
+      TrainedReturn(MakeScouts, absl::StrCat("model: {hidden: 32, ", EveryLayer(name()), "}")),
+      3.5);
 }
 
 TEST_P(EveryAlgorithm, LearnsInBfloat16) {
@@ -77,7 +72,7 @@ TEST_P(EveryAlgorithm, LearnsInBfloat16) {
   // The layers are the same for all, and without its instructions bfloat16 is slow.
   if (name() != "mappo") return;
   EXPECT_GT(TrainedReturn(MakeScouts, absl::StrCat("precision: bfloat16\nmodel: {hidden: 32, ",
-                                                   EveryLayer(), "}")),
+                                                   EveryLayer(name()), "}")),
             3);
 }
 
@@ -104,7 +99,7 @@ TEST_P(EveryAlgorithm, IgnoresWhatIdleAgentsSeeAndDo) {
     Session session(
         MakeTurnGame(),
         Yaml(absl::StrCat(Often(), TraitsOf(name()).centralized ? ", critic_input: state" : ""),
-             absl::StrCat("rollout: {envs: 8, length: 10}\nmodel: {", EveryLayer(), "}")));
+             absl::StrCat("rollout: {envs: 8, length: 10}\nmodel: {", EveryLayer(name()), "}")));
     Trajectory trajectory = session.Play();
     for (int64_t i = 0; i < 2 * trajectory.decisions.rows(); ++i) {
       if (trajectory.frames.active().Row<uint8_t>(0)[i] != 0) continue;
@@ -118,7 +113,7 @@ TEST_P(EveryAlgorithm, IgnoresWhatIdleAgentsSeeAndDo) {
 }
 
 TEST_P(EveryAlgorithm, StaysFiniteWithOneSampleOrNone) {
-  for (const std::string& model : {std::string(), EveryLayer()}) {
+  for (const std::string& model : {std::string(), EveryLayer(name())}) {
     Session session(
         MakeTurnGame(),
         Yaml(Often(), absl::StrCat("rollout: {envs: 1, length: 1}\nmodel: {", model, "}")));
@@ -135,9 +130,9 @@ TEST_P(EveryAlgorithm, FailsRatherThanKeepANumberThatIsNotFinite) {
 
 TEST_P(EveryAlgorithm, GivesTheCriticsErrorAtEachProbeAndLearnsTheSameWithoutThem) {
   const auto learn = [](const std::vector<int32_t>& probes) {
-    Session session(
-        MakeScouts(),
-        Yaml(Often(), absl::StrCat("rollout: {envs: 4, length: 12}\nmodel: {", EveryLayer(), "}")));
+    Session session(MakeScouts(),
+                    Yaml(Often(), absl::StrCat("rollout: {envs: 4, length: 12}\nmodel: {",
+                                               EveryLayer(name()), "}")));
     Trajectory trajectory = session.Play();
     trajectory.outcomes.reward().Row<float>(1)[0] = 1000;
     Batch& batch = session.Close(trajectory);

@@ -9,6 +9,7 @@
 #include "core/league_settings.h"
 #include "learner/league/card.h"
 #include "play/league_plan.h"
+#include "play/policy.h"
 #include "tests/support/testing.h"
 
 namespace troupe {

@@ -56,6 +56,13 @@ inline std::string AlgorithmYaml(const std::string& name, std::string_view more)
       more, "}\n");
 }
 
+// Settings of `model` with every kind of layer that the algorithm takes.
+inline std::string EveryLayer(const std::string& name) {
+  const bool recurrent = TraitsOf(name).family != Family::kDeterministic;
+  return absl::StrCat("normalize_observations: true, layer_norm: true",
+                      recurrent ? ", recurrent: true, recurrent_size: 16, chunk_length: 3" : "");
+}
+
 // The first measurement of that name.
 inline double Measured(const std::vector<Measurement>& measurements, std::string_view name) {
   for (const Measurement& measured : measurements) {

@@ -18,13 +18,20 @@ namespace allocator = c10::cuda::CUDACachingAllocator;
 using testing::HasSubstr;
 
 struct Task {
-  std::unique_ptr<Environment> (
-      *make)();  // null for tag, with continuous actions where they are taken
+  // With continuous actions, if the game has them and they are asked for.
+  std::unique_ptr<Environment> (*make)(bool continuous);
   std::string_view settings;
+  bool every_layer = false;
 };
 
-std::unique_ptr<Environment> MakeSpread() {
+std::unique_ptr<Environment> MakeSpread(bool /*continuous*/) {
   return Must(MakeEnvironment("mpe/simple_spread", "{}"));
+}
+
+std::unique_ptr<Environment> MakeTurns(bool /*continuous*/) { return MakeTurnGame(); }
+
+std::unique_ptr<Environment> MakeScouts(bool continuous) {
+  return continuous ? MakeScoutGame() : MakeDiscreteScoutGame();
 }
 
 std::unique_ptr<Environment> MakeTag(bool continuous) {
@@ -33,14 +40,15 @@ std::unique_ptr<Environment> MakeTag(bool continuous) {
 }
 
 // Between them: masks, bytes, turns, both heads, uneven minibatches, fused and unfused networks,
-// and more of them than streams.
-constexpr std::array<Task, 4> kTasks = {{
+// more of them than streams, pixels, deaths, and every kind of layer.
+constexpr std::array<Task, 5> kTasks = {{
     {MakeSpread, "rollout: {envs: 128, length: 40}"},
     {MakeSpread, "rollout: {envs: 37, length: 9}\nmodel: {hidden: [33, 530, 7], activation: relu}"},
-    {MakeTurnGame, "rollout: {envs: 31, length: 7}\nmodel: {agent_id: true}"},
-    {nullptr,
+    {MakeTurns, "rollout: {envs: 31, length: 7}\nmodel: {agent_id: true}"},
+    {MakeTag,
      "rollout: {envs: 21, length: 30}\npolicies: {a: {agents: ['adversary_[02]']}, b: {agents: "
      "adversary_1}, c: {agents: agent_0}}"},
+    {MakeScouts, "rollout: {envs: 19, length: 11}", /*every_layer=*/true},
 }};
 
 double Distance(const std::vector<float>& a, const std::vector<float>& b) {
@@ -75,9 +83,10 @@ class EveryAlgorithmOnAGpu : public testing::TestWithParam<std::string> {
     const std::string algorithm =
         AlgorithmYaml(GetParam(), absl::StrCat("adam_epsilon: 0.01, learning_rate_schedule: linear",
                                                replays ? "" : ", minibatches: 5"));
-    return {task.make != nullptr ? task.make() : MakeTag(TakesContinuousActions(GetParam())),
-            absl::StrFormat("device: %s\nprecision: %s\n%s\n%stotal_steps: 5e5", device, precision,
-                            task.settings, algorithm)};
+    const std::string model = task.every_layer ? "model: {" + EveryLayer(GetParam()) + "}\n" : "";
+    return {task.make(TakesContinuousActions(GetParam())),
+            absl::StrFormat("device: %s\nprecision: %s\n%s\n%s%stotal_steps: 5e5", device,
+                            precision, task.settings, model, algorithm)};
   }
 
   // `tolerance` is a share of how far the CPU's updates moved each tensor.
