@@ -11,11 +11,33 @@ import time
 from importlib.util import find_spec
 from pathlib import Path
 
-from runs import PROGRAMS, REFERENCE, ROOT, evaluate, sweep
+from runs import (
+    PROGRAMS,
+    REFERENCE,
+    ROOT,
+    evaluate,
+    hardware,
+    print_header,
+    print_row,
+    sweep,
+    train,
+)
 from speed import compare
 
 # Random play scores -26, and the configuration reaches -8.5 on a CPU.
 PASSING_RETURN = -9.0
+
+# Each family of learner and each kind of network, for a few seconds on a GPU.
+WORKLOADS = [
+    "bench/reference.yaml total_steps=4e6",
+    "bench/reference.yaml total_steps=4e6 rollout.envs=1024 model.hidden=[512,512]",
+    "bench/reference.yaml total_steps=3e6 rollout.envs=1024 model.recurrent=true",
+    "configs/spread_coma.yaml total_steps=1e6",
+    "configs/spread_qmix.yaml total_steps=6e5",
+    "configs/spread_maddpg.yaml total_steps=4e5",
+    "configs/kuhn_psro.yaml total_steps=4e6",
+    "configs/harvest_paa.yaml total_steps=2e4 env.params.view=rgb",
+]
 
 
 def run_tests(program: str) -> list[str]:
@@ -63,8 +85,23 @@ def speed(device: str) -> None:
         compare(REFERENCE, device, 500_000, runs=1, peer=not missing)
 
 
+def gains(device: str) -> None:
+    if device == "cpu":
+        print("SKIPPED: without a GPU there is nothing to compare")
+        return
+    print(f"{hardware()}\n")
+    print_header("Workload", "Env steps/s with the GPU", "Without", "Gain")
+    for workload in WORKLOADS:
+        config, *overrides = workload.split()
+        gpu, cpu = (
+            train(ROOT / config, *overrides, f"device={each}")["steps_per_second"]
+            for each in (device, "cpu")
+        )
+        print_row(f"`{workload}`", f"{gpu:,.0f}", f"{cpu:,.0f}", f"{gpu / cpu:.1f}x")
+
+
 def main() -> None:
-    steps = {"test": test, "learn": learn, "speed": speed}
+    steps = {"test": test, "learn": learn, "gains": gains, "speed": speed}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", choices=("cuda", "cpu"), default="cuda")
     parser.add_argument("--only", choices=steps, nargs="+", default=list(steps))
