@@ -71,7 +71,9 @@ def train_all(folder: Path, seeds: str, **learners: tuple[str, ...]) -> Runs:
     return runs
 
 
-def play(run: Path, episodes: int, seats: Mapping[str, str | Path], *overrides: str) -> dict[str, Any]:
+def play(
+    run: Path, episodes: int, seats: Mapping[str, str | Path], *overrides: str
+) -> dict[str, Any]:
     words = (f"--seat={agents}={player}" for agents, player in seats.items())
     return json_from(TROUPE, "eval", run, *overrides, f"--episodes={episodes}", *words, "--json")
 

@@ -49,7 +49,9 @@ void Transitions::Close(Batch& batch) {
   batch.links.Resize(round.decisions.rows());
   batch.links.ZeroRows(0, round.row(batch.lead_steps, 0));
   open_.resize(slots * agents_, kNone);
+  made_at_.resize(open_.size());
   batch.carried.clear();
+  batch.leads.clear();
   if (const Batch* previous = std::exchange(previous_, &batch)) Carry(*previous, batch);
 
   constexpr int64_t kLeastShardDecisions = 1 << 18;  // about two milliseconds' work
@@ -82,6 +84,10 @@ void Transitions::Carry(const Batch& previous, Batch& batch) {
       round.frames.CopyRows(row, previous.trajectory.frames, open);
       round.decisions.CopyRows(row, previous.trajectory.decisions, open);
       batch.carried.push_back({row, open});
+      int64_t& made_at = made_at_[slot * agents_ + agent];
+      if (const int64_t step = open / round.lane_count(); step >= previous.lead_steps)
+        made_at = past_steps_ + step;
+      batch.leads.push_back({{row, open}, agent, made_at});
       batch.links.reward().Row<float>(row)[agent] = previous.links.reward().Row<float>(open)[agent];
       open = row;
     }
@@ -95,6 +101,7 @@ void Transitions::Carry(const Batch& previous, Batch& batch) {
       End(slot, nullptr, Link::kTruncated, round.frames.rows() - 1, batch.links);
     }
   }
+  past_steps_ += previous.trajectory.steps;
 }
 
 // Opens the step's decisions, pays its rewards, and closes what it brings to an end.

@@ -57,6 +57,14 @@ struct Batch {
   };
   std::vector<Carried> carried;
 
+  // The decisions in the lead steps, slot by slot.
+  struct Lead {
+    Carried frame;
+    int agent;
+    int64_t made_at;  // orders those of one slot, and is equal for those made together
+  };
+  std::vector<Lead> leads;
+
   // Rows of decisions at which the monitor wants the critics' error.
   std::vector<int32_t> probes;
 };
@@ -86,7 +94,9 @@ class Transitions {
   bool sums_rewards_;
   ThreadPool pool_;
   const Batch* previous_ = nullptr;
-  std::vector<int64_t> open_;  // [slot][agent]: the row of the open decision, or kNone
+  std::vector<int64_t> open_;     // [slot][agent]: the row of the open decision, or kNone
+  std::vector<int64_t> made_at_;  // [slot][agent]: of an open decision that has been carried
+  int64_t past_steps_ = 0;        // of the batches before the previous one
 };
 
 }  // namespace troupe

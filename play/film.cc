@@ -12,11 +12,11 @@ namespace troupe {
 
 absl::Status CheckDraws(const EnvSpec& spec) {
   if (spec.Has(Ability::kRender)) return absl::OkStatus();
-  return InvalidArgument(
-      spec.name, " cannot be drawn: ",
-      IsInPython(spec.name)
-          ? "it has no render()"
-          : "only mpe/ and vmas/ environments can, and those in Python that have a render()");
+  return InvalidArgument(spec.name, " cannot be drawn: ",
+                         IsInPython(spec.name)
+                             ? "it has no render()"
+                             : "only mpe/ and vmas/ environments can, social/coin_game, "
+                               "social/commons_harvest, and those in Python that have a render()");
 }
 
 v1::EnvConfig ForFilming(v1::EnvConfig config) {

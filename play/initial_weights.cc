@@ -55,7 +55,8 @@ absl::StatusOr<InitialWeights> Find(const RunPlan& plan) {
   const v1::AlgorithmConfig& ours = plan.config.algorithm();
   const v1::AlgorithmConfig& theirs = source.algorithm();
   found.alike = ours.name() == theirs.name() && ours.critic_input() == theirs.critic_input() &&
-                ours.normalize_values() == theirs.normalize_values();
+                ours.normalize_values() == theirs.normalize_values() &&
+                ours.reward() == theirs.reward();
   return found;
 }
 

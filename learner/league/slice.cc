@@ -44,6 +44,11 @@ void Slice(const Batch& whole, int first, int count, Batch& part) {
     if (is_ours(earlier_row % width))
       part.carried.push_back({row < grid ? in_grid(row) : take(row), in_grid(earlier_row)});
   }
+  part.leads.clear();
+  for (const auto [frame, agent, made_at] : whole.leads) {
+    if (is_ours(frame.row % width))
+      part.leads.push_back({{in_grid(frame.row), in_grid(frame.earlier_row)}, agent, made_at});
+  }
 
   const auto* links = part.links.link().Row<Link>(0);
   auto* next = part.links.next_frame().Row<int32_t>(0);

@@ -1,46 +1,83 @@
 #include "learner/ppo/alignment.h"
 
 #include <algorithm>
+#include <span>
+#include <utility>
 #include <vector>
+
+#include "absl/functional/function_ref.h"
 
 namespace troupe {
 namespace {
 
-Tensor TransitionsUnderWay(const Batch& batch, const at::TensorOptions& host) {
+// Calls see(a, b) for each two lead decisions of one slot, and for each with itself.
+void ForEachPair(const Batch& batch,
+                 absl::FunctionRef<void(const Batch::Lead&, const Batch::Lead&)> see) {
+  const auto slot = [&](const Batch::Lead& lead) {
+    return lead.frame.row % batch.trajectory.lane_count();
+  };
+  for (auto first = batch.leads.begin(), end = first; first != batch.leads.end(); first = end) {
+    end = std::find_if(first, batch.leads.end(),
+                       [&](const Batch::Lead& lead) { return slot(lead) != slot(*first); });
+    for (const Batch::Lead& a : std::span(first, end)) {
+      for (const Batch::Lead& b : std::span(first, end)) see(a, b);
+    }
+  }
+}
+
+Tensor DecisionsUnderWay(const Batch& batch, const at::TensorOptions& host) {
   const Trajectory& round = batch.trajectory;
   const int64_t none = batch.links.rows();
   const int64_t agents = batch.links.link().spec().width;
-  Tensor under_way = at::empty({none, agents}, host.dtype(at::kLong));
-  auto* next = under_way.data_ptr<int64_t>();
+  Tensor under_way = at::empty({none, agents}, host);
+  auto* const table = under_way.data_ptr<int64_t>();
+  auto* next = std::fill_n(table, round.row(batch.lead_steps, 0) * agents, none);
+  ForEachPair(batch, [&](const Batch::Lead& own, const Batch::Lead& other) {
+    if (other.made_at <= own.made_at) table[own.frame.row * agents + other.agent] = other.frame.row;
+  });
+
   std::vector<int64_t> latest(round.lane_count() * agents, none);
-  for (int step = 0; step < round.steps; ++step) {
+  for (const Batch::Lead& lead : batch.leads) {
+    if (const int64_t slot = lead.frame.row % round.lane_count();
+        *round.lanes.restarted().Row<uint8_t>(slot) == 0)
+      latest[slot * agents + lead.agent] = lead.frame.row;
+  }
+  for (int step = batch.lead_steps; step < round.steps; ++step) {
     const int64_t first_row = round.row(step, 0);
-    const auto* link = batch.links.link().Row<Link>(first_row);
     const auto* active = round.frames.active().Row<uint8_t>(first_row);
     const auto* exits = round.outcomes.exits().Row<Ending>(first_row);
     for (int slot = 0, i = 0; slot < round.lane_count(); ++slot) {
-      const bool cut =
-          round.ending(step, slot) != Ending::kNone ||
-          (step + 1 == batch.lead_steps && *round.lanes.restarted().Row<uint8_t>(slot) != 0);
+      const bool ends = round.ending(step, slot) != Ending::kNone;
       for (int agent = 0; agent < agents; ++agent, ++i) {
-        if (active[i] != 0 && step >= batch.lead_steps) latest[i] = none;  // it may stay open
-        if (link[i] != Link::kNone) latest[i] = first_row + slot;
+        if (active[i] != 0) latest[i] = first_row + slot;
         *next++ = latest[i];
-        if (cut || exits[i] != Ending::kNone) latest[i] = none;
+        if (ends || exits[i] != Ending::kNone) latest[i] = none;
       }
     }
   }
   return under_way;
 }
 
+Tensor LeadRows(const Batch& batch, const at::TensorOptions& host) {
+  Tensor rows = at::empty({2, std::ssize(batch.leads)}, host);
+  auto* now = rows.data_ptr<int64_t>();
+  auto* earlier = now + batch.leads.size();
+  for (const Batch::Lead& lead : batch.leads) {
+    *now++ = lead.frame.row;
+    *earlier++ = lead.frame.earlier_row;
+  }
+  return rows;
+}
+
 }  // namespace
 
 Alignment::Lesson Alignment::Prepare(const Batch& batch, const LinkTensors& links) {
   const at::Device device = links.closed.device();
-  const auto host = at::TensorOptions().pinned_memory(device.is_cuda());
+  const auto host = at::TensorOptions(at::kLong).pinned_memory(device.is_cuda());
   const Lanes& lanes = batch.trajectory.lanes;
   return {.links = links,
-          .under_way = TransitionsUnderWay(batch, host).to(device, /*non_blocking=*/true),
+          .under_way = DecisionsUnderWay(batch, host).to(device, /*non_blocking=*/true),
+          .lead_rows = LeadRows(batch, host).to(device, /*non_blocking=*/true),
           .carries_on = Upload(lanes, lanes.restarted(), device).eq(0).to(at::kFloat),
           .lead_steps = batch.lead_steps};
 }
@@ -55,9 +92,16 @@ Tensor Alignment::Align(const Lesson& lesson, const Tensor& advantages) {
     const Tensor sums = SumPast(lesson, at::stack({advantages, at::ones_like(advantages)}, 2), 1);
     past = sums.select(2, 0) / sums.select(2, 1).clamp_min(1);
   }
-  const Tensor present = at::constant_pad_nd(advantages, {0, 0, 0, 1}).gather(0, lesson.under_way);
-  const Tensor others = present.sum(1, /*keepdim=*/true) - present;
-  return at::addcmul(advantages, past, others, alignment.beta());
+  return at::addcmul(advantages, past, SumOthers(lesson, advantages), alignment.beta());
+}
+
+Tensor Alignment::SumOthers(const Lesson& lesson, const Tensor& advantages) {
+  const Tensor present = at::constant_pad_nd(advantages * lesson.links.closed, {0, 0, 0, 1})
+                             .gather(0, lesson.under_way);
+  const Tensor earlier = std::exchange(others_, present.sum(1, /*keepdim=*/true) - present);
+  if (earlier.defined())
+    others_.index_add_(0, lesson.lead_rows[0], earlier.index_select(0, lesson.lead_rows[1]));
+  return others_;
 }
 
 Tensor Alignment::SumPast(const Lesson& lesson, const Tensor& terms, double discount) {

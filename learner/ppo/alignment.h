@@ -24,6 +24,7 @@ class Alignment {
     // int64 [row][agent]: the row of the agent's transition that is under way, so that in a game of
     // turns B is of the transitions that my action falls within. With none, one past the last row.
     Tensor under_way;
+    Tensor lead_rows;   // int64 [2][lead decision]: its row here, and in the previous batch
     Tensor carries_on;  // [slot][1]: 0 where the slot restarted after the lead steps
     int64_t lead_steps = 0;
   };
@@ -38,6 +39,8 @@ class Alignment {
   Tensor Align(const Lesson& lesson, const Tensor& advantages);
 
  private:
+  // B. An open decision keeps what has closed so far, for the batch in which it closes itself.
+  Tensor SumOthers(const Lesson& lesson, const Tensor& advantages);
   // For each decision, the sum of the `terms` of those before it in its episode, each of which
   // fades by `discount` with every decision. `terms` and the result are [row][agent][term].
   Tensor SumPast(const Lesson& lesson, const Tensor& terms, double discount);
@@ -46,6 +49,7 @@ class Alignment {
   // [slot][agent][term], after the latest batch. No checkpoint needs it: a resume restarts all
   // slots.
   Tensor carried_;
+  Tensor others_;  // B, of the latest batch
 };
 
 }  // namespace troupe

@@ -104,11 +104,36 @@ TEST(Alignment, ThePastCarriesAcrossRoundsAndEndsWithTheEpisode) {
 
 TEST(Alignment, InTurnsTheOthersAreThoseWhoseTransitionsMyActionFallsWithin) {
   Scene scene("form: running_mean, beta: 1");
-  // The second agent's last decision stays open, and keeps its past.
+  // The second agent's last decision stays open, and keeps its past and its other.
   EXPECT_THAT(scene.Round({{{2, 0, 0}}, {{0, 3, 0}}, {{5, 0, 0}}, {{0, 7, 0}}, {{1, 0, 0}}}),
               Near({2, 3, 5 + 2 * 3}));
   EXPECT_THAT(scene.Round({{{1, 0, 0}}, {{0, 2, 0}, Ending::kTerminated}, {{4, 0, 0}}, kAll}),
-              Near({7, 1 + 3.5 * 7, 2 + 5 * 1, 4}));
+              Near({7 + 3 * 5, 1 + 3.5 * 7, 2 + 5 * 1, 4}));
+}
+
+TEST(Alignment, InTurnsItDoesNotMatterWhereRoundsEnd) {
+  // Three in turn from the last to the first, and then two together against one.
+  for (const std::vector<int>& order : {std::vector{0b100, 0b010, 0b001}, {0b011, 0b100}}) {
+    std::vector<Step> steps(13);
+    RandomStream random(1);
+    for (size_t t = 0; t < steps.size(); ++t) {
+      for (int agent = 0; agent < 3; ++agent) {
+        if ((order[t % order.size()] >> agent & 1) != 0)
+          steps[t].advantages.at(agent) = random.Normal();
+      }
+    }
+    steps[11].ending = Ending::kTerminated;
+    const auto in_rounds_of = [&](int length) {
+      Scene scene("beta: 2");
+      std::vector<float> all;
+      for (auto first = steps.begin(); first + 1 != steps.end(); first += length)
+        std::ranges::copy(scene.Round({first, first + length + 1}), std::back_inserter(all));
+      std::ranges::sort(all);
+      return all;
+    };
+    for (const int length : {1, 2, 3, 4})
+      EXPECT_THAT(in_rounds_of(length), Near(in_rounds_of(12))) << length;
+  }
 }
 
 Arrays Trained(const std::string& game, const std::string& algorithm, const std::string& more) {

@@ -20,7 +20,9 @@ def test_aligned_advantages_find_tit_for_tat_where_ppo_defects(troupe):
         troupe.run("train", config)
     assert returns_against(troupe, "runs/ipd_aa", "runs/ipd_aa") == pytest.approx([-16, -16], abs=1)
     assert returns_against(troupe, "runs/ipd_aa", DEFECTOR) == pytest.approx([-33, -30], abs=1)
-    assert returns_against(troupe, "runs/ipd_ippo", "runs/ipd_ippo") == pytest.approx([-32, -32], abs=1)
+    assert returns_against(troupe, "runs/ipd_ippo", "runs/ipd_ippo") == pytest.approx(
+        [-32, -32], abs=1
+    )
 
     troupe.run("export", "runs/ipd_aa")
     policy = Policy(troupe.folder / "runs/ipd_aa/export", greedy=True)

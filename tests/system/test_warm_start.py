@@ -45,6 +45,7 @@ def test_critics_come_too_if_they_fit_and_optimisers_never_do(troupe):
     np.testing.assert_allclose(state[critic][-100:], source[critic][-100:], atol=1e-6)
     assert state["policy/agent/adam.steps"] == 2
     assert "with new critics" in troupe.run(*new, "algorithm={name: ippo}")[1]
+    assert "with new critics" in troupe.run(*new, "algorithm.reward=summed")[1]
 
 
 @pytest.mark.parametrize(
