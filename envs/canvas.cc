@@ -8,9 +8,14 @@
 namespace troupe {
 
 Colour PlayerColour(int player) {
-  // From the palette of Okabe and Ito.
-  static constexpr auto kColours = std::to_array<Colour>(
-      {{0, 114, 178}, {230, 159, 0}, {0, 158, 115}, {204, 121, 167}, {213, 94, 0}, {86, 180, 233}});
+  // From the palette of Okabe and Ito, and a violet for the seventh player of Commons Harvest.
+  static constexpr auto kColours = std::to_array<Colour>({{0, 114, 178},
+                                                          {230, 159, 0},
+                                                          {0, 158, 115},
+                                                          {204, 121, 167},
+                                                          {213, 94, 0},
+                                                          {86, 180, 233},
+                                                          {110, 60, 160}});
   return kColours.at(player % kColours.size());
 }
 
