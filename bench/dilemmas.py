@@ -1,6 +1,5 @@
 """Advantage Alignment and its baselines in four social dilemmas, beside the published figures."""
 
-import argparse
 import json
 import statistics
 import subprocess
@@ -13,11 +12,10 @@ import onnxruntime
 from runs import (
     PROGRAMS,
     TROUPE,
-    hardware,
     json_from,
-    kept_runs,
     print_header,
     print_row,
+    run_games,
     side_by_side,
 )
 
@@ -58,10 +56,7 @@ Runs = Mapping[str, list[Path]]
 
 
 def train_all(folder: Path, seeds: str, **learners: tuple[str, ...]) -> Runs:
-    runs = {
-        name: side_by_side(folder / name, *words, f"seed={seeds}")
-        for name, words in learners.items()
-    }
+    runs = {name: side_by_side(folder / name, *words, seeds) for name, words in learners.items()}
     for name, each in runs.items():
         longest = max(
             json.loads((run / "summary.json").read_text())["wall_seconds"] for run in each
@@ -130,10 +125,8 @@ def strategy_of(start: float, cc: float, cd: float, dc: float, dd: float) -> str
     return "defects" if max(start, dd) <= 0.1 else "other"
 
 
-def ipd(folder: Path, seeds: str | None) -> None:
-    runs = train_all(
-        folder, seeds or "1,2,3,4,5,6,7,8,9,10", aligned=("ipd_aa",), selfish=("ipd_ippo",)
-    )
+def ipd(folder: Path, seeds: str) -> None:
+    runs = train_all(folder, seeds, aligned=("ipd_aa",), selfish=("ipd_ippo",))
     print_header("Chance of cooperating", *SITUATIONS, "Strategy")
     print_row("Published", *(f"{chance:.2f}" for chance in PUBLISHED_COOPERATION), "tit-for-tat")
     for name, each in runs.items():
@@ -148,10 +141,10 @@ def ipd(folder: Path, seeds: str | None) -> None:
     cross_play(runs, {})
 
 
-def coin(folder: Path, seeds: str | None) -> None:
+def coin(folder: Path, seeds: str) -> None:
     runs = train_all(
         folder,
-        seeds or "1,2,3,4,5",
+        seeds,
         aligned=("coin_paa",),
         selfish=("coin_ippo",),
         summed=("coin_ippo", SUMMED),
@@ -159,10 +152,10 @@ def coin(folder: Path, seeds: str | None) -> None:
     cross_play(runs, PUBLISHED_COIN, "env.params.max_cycles=16")
 
 
-def negotiation(folder: Path, seeds: str | None) -> None:
+def negotiation(folder: Path, seeds: str) -> None:
     runs = train_all(
         folder,
-        seeds or "1,2,3,4,5",
+        seeds,
         aligned=("negotiation_paa",),
         selfish=("negotiation_ippo",),
         summed=("negotiation_ippo", SUMMED),
@@ -170,12 +163,12 @@ def negotiation(folder: Path, seeds: str | None) -> None:
     cross_play(runs, PUBLISHED_NEGOTIATION)
 
 
-def harvest(folder: Path, seeds: str | None) -> None:
+def harvest(folder: Path, seeds: str) -> None:
     rate = subprocess.check_output((PROGRAMS / "step", "social/commons_harvest", "64", "3"))
     print(f"Alone it makes {float(rate):,.0f} env steps a second on one core")
     runs = train_all(
         folder,
-        seeds or "1,2,3",
+        seeds,
         aligned=("harvest_paa",),
         selfish=("harvest_ippo",),
         summed=("harvest_ippo", SUMMED),
@@ -217,19 +210,5 @@ def harvest(folder: Path, seeds: str | None) -> None:
         )
 
 
-def main() -> None:
-    games = {game.__name__: game for game in (ipd, coin, negotiation, harvest)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", nargs="+", choices=games, default=list(games))
-    parser.add_argument("--seeds", help="with commas between; by default 10, 5, 5 and 3 of them")
-    parser.add_argument("--keep", type=Path, help="a folder for the runs, which are then resumed")
-    options = parser.parse_args()
-    print(hardware())
-    with kept_runs(options.keep) as folder:
-        for name in options.games:
-            print(f"\n{name}\n")
-            games[name](folder / name, options.seeds)
-
-
 if __name__ == "__main__":
-    main()
+    run_games(__doc__, {ipd: 10, coin: 5, negotiation: 5, harvest: 3})

@@ -1,5 +1,6 @@
 """Starts Troupe for the benchmarks, as a user would."""
 
+import argparse
 import csv
 import json
 import os
@@ -7,7 +8,7 @@ import subprocess
 import tempfile
 import time
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -44,6 +45,22 @@ def kept_runs(folder: Path | None) -> Iterator[Path]:
     """Where sweeps go. In a folder that the user names, they stay, and are resumed."""
     with tempfile.TemporaryDirectory() as temporary:
         yield folder or Path(temporary)
+
+
+def run_games(description: str | None, games: Mapping[Callable[[Path, str], None], int]) -> None:
+    """The command line of a benchmark with a table for each game, and its usual count of seeds."""
+    named = {game.__name__: game for game in games}
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--games", nargs="+", choices=named, default=list(named))
+    parser.add_argument("--seeds", help="with commas between")
+    parser.add_argument("--keep", type=Path, help="a folder for the runs, which are then resumed")
+    options = parser.parse_args()
+    print(hardware())
+    with kept_runs(options.keep) as folder:
+        for name in options.games:
+            print(f"\n{name}\n")
+            usual = ",".join(str(seed + 1) for seed in range(games[named[name]]))
+            named[name](folder / name, f"seed={options.seeds or usual}")
 
 
 def side_by_side(output: Path, *words: str | Path) -> list[Path]:

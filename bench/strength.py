@@ -1,12 +1,11 @@
 """Whether a league's agent gets stronger: on Connect Four, in football, and on simple_tag."""
 
-import argparse
 import sys
 from pathlib import Path
 from typing import Any
 
 import yaml
-from runs import ROOT, TROUPE, hardware, json_from, kept_runs, print_header, print_row, side_by_side
+from runs import ROOT, TROUPE, json_from, print_header, print_row, run_games, side_by_side
 
 PYTHON = (f"env.python={sys.executable}", f"env.directory={ROOT}")
 
@@ -60,19 +59,5 @@ def tag(folder: Path, seeds: str) -> None:
             print_row(name, run.name, f"{found['gain']:.2f}", f"{found['gain_error']:.2f}")
 
 
-def main() -> None:
-    games = {game.__name__: game for game in (connect_four, football, tag)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", nargs="+", choices=games, default=list(games))
-    parser.add_argument("--seeds", default="1,2", help="with commas between")
-    parser.add_argument("--keep", type=Path, help="a folder for the runs, which are then resumed")
-    options = parser.parse_args()
-    print(hardware())
-    with kept_runs(options.keep) as folder:
-        for name in options.games:
-            print(f"\n{name}\n")
-            games[name](folder / name, f"seed={options.seeds}")
-
-
 if __name__ == "__main__":
-    main()
+    run_games(__doc__, {connect_four: 2, football: 2, tag: 2})
