@@ -41,10 +41,8 @@ struct GruFunction : torch::autograd::Function<GruFunction> {
 }  // namespace
 
 Tensor GruStep(const Tensor& from_input, const Tensor& from_state, const Tensor& state) {
-  if (state.is_cuda()) return std::get<0>(at::_thnn_fused_gru_cell(from_input, from_state, state));
-  if (state.scalar_type() == at::kFloat)
+  if (state.is_cpu() && state.scalar_type() == at::kFloat)
     return GruFunction::apply(from_input.contiguous(), from_state.contiguous(), state.contiguous());
-  // In float64, which the tests hold the kernels against.
   const std::vector<Tensor> x = from_input.chunk(3, 1);
   const std::vector<Tensor> h = from_state.chunk(3, 1);
   const Tensor reset = (x[0] + h[0]).sigmoid();
