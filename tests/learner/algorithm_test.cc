@@ -32,9 +32,11 @@ class EveryAlgorithm : public AlgorithmSuite {
   }
 
   static double TrainedReturn(std::unique_ptr<Environment> (*make)(), std::string_view more) {
+    // Without clipping, a round bears only one pass.
+    const int steps = 26880 * (replays() || TraitsOf(name()).clips ? 1 : 2);
     Session session(
-        make(),
-        Yaml(Brisk(), absl::StrCat("rollout: {envs: 64, length: 7}\ntotal_steps: 26880\n", more)));
+        make(), Yaml(Brisk(), absl::StrCat("rollout: {envs: 64, length: 7}\ntotal_steps: ", steps,
+                                           "\n", more)));
     session.Train();
 
     return session.GreedyReturn(make());

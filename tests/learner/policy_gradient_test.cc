@@ -85,7 +85,7 @@ TEST_P(EveryPolicyGradient, StaysFiniteWhenEveryAdvantageIsEqual) {
   EXPECT_NEAR(Measured(Must(session.Learn(session.Play())), "policy_loss"), 0, 1e-2);
 }
 
-INSTANTIATE_FOR_ALGORITHMS(EveryPolicyGradient, testing::Values("mappo", "ippo", "coma"));
+INSTANTIATE_FOR_ALGORITHMS(EveryPolicyGradient, testing::Values("mappo", "ippo", "coma", "paa"));
 
 // Until a sampled play earns 12 of the 16, and at most 300.
 int RoundsToLearnContributions(std::string_view advantage, int seed) {
