@@ -12,6 +12,7 @@ import onnxruntime
 from runs import (
     PROGRAMS,
     TROUPE,
+    evaluate,
     json_from,
     print_header,
     print_row,
@@ -66,11 +67,16 @@ def train_all(folder: Path, seeds: str, **learners: tuple[str, ...]) -> Runs:
     return runs
 
 
+def train_with_baselines(folder: Path, seeds: str, game: str) -> Runs:
+    ppo = f"{game}_ippo"
+    return train_all(folder, seeds, aligned=(f"{game}_paa",), selfish=(ppo,), summed=(ppo, SUMMED))
+
+
 def play(
     run: Path, episodes: int, seats: Mapping[str, str | Path], *overrides: str
 ) -> dict[str, Any]:
     words = (f"--seat={agents}={player}" for agents, player in seats.items())
-    return json_from(TROUPE, "eval", run, *overrides, f"--episodes={episodes}", *words, "--json")
+    return evaluate({"run_dir": run}, episodes, *overrides, *words)
 
 
 def returns(result: dict[str, Any]) -> list[float]:
@@ -142,37 +148,19 @@ def ipd(folder: Path, seeds: str) -> None:
 
 
 def coin(folder: Path, seeds: str) -> None:
-    runs = train_all(
-        folder,
-        seeds,
-        aligned=("coin_paa",),
-        selfish=("coin_ippo",),
-        summed=("coin_ippo", SUMMED),
-    )
+    runs = train_with_baselines(folder, seeds, "coin")
     cross_play(runs, PUBLISHED_COIN, "env.params.max_cycles=16")
 
 
 def negotiation(folder: Path, seeds: str) -> None:
-    runs = train_all(
-        folder,
-        seeds,
-        aligned=("negotiation_paa",),
-        selfish=("negotiation_ippo",),
-        summed=("negotiation_ippo", SUMMED),
-    )
+    runs = train_with_baselines(folder, seeds, "negotiation")
     cross_play(runs, PUBLISHED_NEGOTIATION)
 
 
 def harvest(folder: Path, seeds: str) -> None:
     rate = subprocess.check_output((PROGRAMS / "step", "social/commons_harvest", "64", "3"))
     print(f"Alone it makes {float(rate):,.0f} env steps a second on one core")
-    runs = train_all(
-        folder,
-        seeds,
-        aligned=("harvest_paa",),
-        selfish=("harvest_ippo",),
-        summed=("harvest_ippo", SUMMED),
-    )
+    runs = train_with_baselines(folder, seeds, "harvest")
     print_header(
         "Apples for each",
         "Seven alike",
